@@ -1,0 +1,60 @@
+"""Unsupervised skill discovery for any Gymnasium environment."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+# Names load on first use, so `etude --help` and `etude.load` never pay for JAX or Numba.
+_HOMES = {
+    "discover": "api.discovery",
+    "resume": "api.discovery",
+    "evaluate": "api.evaluation",
+    "load": "skills.file",
+    "Skills": "skills.base",
+    "Evaluation": "measures.evaluation",
+    "DIAYN": "methods.diayn",
+    "Focus": "methods.focus",
+    "LSD": "methods.lsd",
+    "METRA": "methods.metra",
+    "VIC": "methods.vic",
+    "SAC": "neural.sac",
+    "EtudeError": "core.errors",
+    "EnvError": "core.errors",
+    "FileError": "core.errors",
+    "LimitError": "core.errors",
+    "NonFiniteError": "core.errors",
+    "SettingError": "core.errors",
+    "VariableError": "core.errors",
+}
+__all__ = list(_HOMES)
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from etude.api.discovery import discover as discover
+    from etude.api.discovery import resume as resume
+    from etude.api.evaluation import evaluate as evaluate
+    from etude.core.errors import EnvError as EnvError
+    from etude.core.errors import EtudeError as EtudeError
+    from etude.core.errors import FileError as FileError
+    from etude.core.errors import LimitError as LimitError
+    from etude.core.errors import NonFiniteError as NonFiniteError
+    from etude.core.errors import SettingError as SettingError
+    from etude.core.errors import VariableError as VariableError
+    from etude.measures.evaluation import Evaluation as Evaluation
+    from etude.methods.diayn import DIAYN as DIAYN
+    from etude.methods.focus import Focus as Focus
+    from etude.methods.lsd import LSD as LSD
+    from etude.methods.metra import METRA as METRA
+    from etude.methods.vic import VIC as VIC
+    from etude.neural.sac import SAC as SAC
+    from etude.skills.base import Skills as Skills
+    from etude.skills.file import load as load
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'etude' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"etude.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,115 @@
+"""Check a user's arguments, and turn them into a run's config."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from etude.core.errors import LimitError, SettingError
+from etude.core.priors import MAX_SKILLS
+from etude.core.settings import Engine, Method
+from etude.core.variables import Roles, names
+from etude.methods import table
+from etude.methods.focus import Focus
+from etude.worlds.naming import Catalogue
+from etude.worlds.rounds import DEFAULT_HORIZON
+
+Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
+
+MAX_HORIZON = 1_000_000
+_LONGEST_DEFAULT_TABULAR_HORIZON = 1000
+
+
+def whole(name: str, value: Any, least: int, most: int = 2**53) -> int:
+    """A whole number, which may be written as a float such as 1e6."""
+    try:
+        is_whole_float = isinstance(value, float) and value.is_integer()
+        number = int(value) if is_whole_float else operator.index(value)
+    except TypeError:
+        raise SettingError(f"`{name}` must be a whole number, not {value!r}.") from None
+    if number < least:
+        raise SettingError(f"`{name}` must be at least {least}, not {number}.")
+    if number > most:
+        raise LimitError(f"`{name}` is {number:,}; the limit is {most:,}.")
+    return number
+
+
+def optional_whole(name: str, value: Any, least: int, most: int = 2**53) -> int | None:
+    return None if value is None else whole(name, value, least, most)
+
+
+def resolve_method(method: str | Method, engine: Engine | None) -> Method:
+    if isinstance(method, str):
+        method = table.build(method)
+    if not isinstance(method, Method):
+        raise SettingError(
+            f"`method` must be a name such as 'metra' or an object such as etude.METRA(), "
+            f"not {method!r}."
+        )
+    if isinstance(method, Focus) and method.base.engine != "tabular":
+        raise SettingError(
+            f"Focus works on the tabular engine only. Use 'focused-vic', or {method.base.name!r}."
+        )
+    if engine not in (None, method.base.engine):
+        raise SettingError(
+            f"{method.name!r} runs on the {method.base.engine} engine, not on {engine!r}. "
+            "`etude list` shows each method's engine."
+        )
+    return method
+
+
+def wanted_targets(method: Method, targets: Targets | None) -> dict[str, int | None]:
+    if targets is None:
+        return {}
+    if not isinstance(method, Focus):
+        raise SettingError(
+            f"`targets` needs a focused method such as 'focused-vic', not {method.name!r}. "
+            "To choose what plain skills are told apart by, use `features`."
+        )
+    if not targets:
+        raise SettingError("`targets` is empty. Name a feature, or leave the argument out.")
+    if isinstance(targets, Mapping):
+        return {name: whole(f"targets[{name!r}]", n, 2, MAX_SKILLS) for name, n in targets.items()}
+    return dict.fromkeys([targets] if isinstance(targets, str) else targets)
+
+
+def resolve_targets(
+    wanted: dict[str, int | None], skills: int | None, catalogue: Catalogue, roles: Roles
+) -> dict[str, int | None] | None:
+    """By the names that they have among the features."""
+    targets = {}
+    for name, count in wanted.items():
+        for variable in catalogue.select(name):
+            if variable not in roles.features:
+                raise SettingError(
+                    f"The target {variable.name!r} is not among the features "
+                    f"({names(roles.features)}). Add it to `features`."
+                )
+            targets[variable.name] = count
+    total = sum(count or 2 for count in targets.values())
+    whole("the targets' number of skills", total, 0, MAX_SKILLS)
+    if (
+        skills is not None
+        and targets
+        and (skills != total if all(targets.values()) else skills < total)
+    ):
+        raise SettingError(
+            f"`skills` is {skills}, but the targets need {total}. Leave `skills` out."
+        )
+    return targets or None
+
+
+def require_discrete(method: Method, roles: Roles, continuous_actions: int) -> None:
+    continuous = [v for v in roles.state().variables if v.kind == "real"]
+    if continuous or continuous_actions:
+        cause = "the actions are" if continuous_actions else f"{names(continuous[:5])} is"
+        raise SettingError(
+            f"{method.name!r} needs discrete observations and actions, but {cause} continuous. "
+            "Use 'metra', 'lsd' or 'diayn'"
+            + ("." if continuous_actions else ", or name discrete `observe` and `features`.")
+        )
+
+
+def default_horizon(engine: Engine, time_limit: int | None) -> int:
+    """Neural skills learn sooner from short episodes; tables need every state within reach."""
+    longest = _LONGEST_DEFAULT_TABULAR_HORIZON if engine == "tabular" else DEFAULT_HORIZON
+    return min(time_limit or DEFAULT_HORIZON, longest)

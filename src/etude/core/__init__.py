@@ -1,0 +1,1 @@
+"""Variables, actions, settings and the formulas that every layer shares."""

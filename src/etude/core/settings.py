@@ -1,0 +1,53 @@
+"""Frozen, checked records: the base of hyperparameters and of what is saved as JSON."""
+
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from etude.core.errors import SettingError, suggest
+
+Engine: TypeAlias = Literal["tabular", "neural"]
+
+
+class Record(BaseModel):
+    """Immutable and hashable; unknown fields and non-finite numbers are refused."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Settings(Record):
+    """A record that users fill in, so its mistakes are `SettingError`s."""
+
+    def __init__(self, **values: Any) -> None:
+        fields = type(self).model_fields
+        for name in values.keys() - fields.keys():
+            raise SettingError(
+                f"{type(self).__name__} has no setting {name!r}. {suggest(name, fields)}"
+            )
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise SettingError(f"Bad setting: {explain(error)}.") from None
+
+
+class Method(Settings):
+    """An objective with its hyperparameters. Each engine has a subclass that says what it needs."""
+
+    engine: ClassVar[Engine]
+    default_steps: ClassVar[int]
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def base(self) -> "Method":
+        """The objective inside a wrapper such as `Focus`, or this one."""
+        return self
+
+
+def explain(error: ValidationError) -> str:
+    """The first problem that pydantic found, on one line."""
+    problem = error.errors()[0]
+    place = ".".join(str(part) for part in problem["loc"])
+    return f"{place} = {problem['input']!r:.60}: {problem['msg']}" if place else problem["msg"]

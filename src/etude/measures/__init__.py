@@ -1,0 +1,1 @@
+"""What fresh episodes say about a skill set."""

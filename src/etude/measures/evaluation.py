@@ -1,0 +1,190 @@
+"""Run a skill set and untrained skills from the same starts, and measure both."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from etude.core.arrays import Array
+from etude.core.variables import Layout
+from etude.measures import formulas
+from etude.skills.base import Header, Skills
+from etude.skills.rollouts import Rollouts, roll_out
+from etude.worlds.world import World
+
+CELL_EPISODES = 48  # as in the METRA paper
+_STARTS = 8  # for each discrete skill, at least
+_BETTER = 1.25  # times the untrained skills' spread
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Distances are in the coverage variables' own units."""
+
+    cells: int  # unit cells visited in the first 48 episodes
+    reach: float  # from an episode's start to its end, on average
+    spread: float  # between the ends of two skills from one start, on average
+    fall_rate: float  # episodes that the environment terminated
+    closest_pair: float | None = None  # discrete skills: the spread of the two most alike
+    accuracy: float | None = None  # discrete neural skills: see `formulas.accuracy`
+    outcomes: float | None = None  # tabular skills: different final states from one start
+    side_effect_rate: float | None = None  # focused skills: a non-target feature ended changed
+
+
+@dataclass(frozen=True)
+class SkillScores:
+    skill: int
+    target: str | None
+    steps: float
+    reach: float
+    fall_rate: float
+    changed: dict[str, float]  # for each feature, the share of episodes that end with it changed
+    side_effect_rate: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    episodes: int
+    trained: Scores
+    untrained: Scores
+    better_than_untrained: bool
+    uncontrolled: list[str]  # features and coverage that actions were seen not to affect
+    per_skill: list[SkillScores]  # empty for continuous skills
+    header: Header = field(repr=False)
+    layout: Layout = field(repr=False)  # of the rollouts' rows
+    rollouts: Rollouts = field(repr=False)
+    untrained_rollouts: Rollouts = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, ready for JSON."""
+        return {
+            "method": self.header.method,
+            "episodes": self.episodes,
+            "trained": asdict(self.trained),
+            "untrained": asdict(self.untrained),
+            "better_than_untrained": self.better_than_untrained,
+            "uncontrolled": self.uncontrolled,
+            "per_skill": [asdict(scores) for scores in self.per_skill],
+        }
+
+
+def skills_per_start(header: Header) -> int:
+    """Every discrete skill, or two continuous ones, run from each seed."""
+    return header.prior.size if header.prior.kind == "discrete" else 2
+
+
+def episode_count(header: Header, wanted: int | None) -> int:
+    """Rounded up to whole starts, of which there are at least two."""
+    group = skills_per_start(header)
+    return group * max(2, math.ceil((wanted or max(CELL_EPISODES, _STARTS * group)) / group))
+
+
+def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int) -> Evaluation:
+    header, prior = skills.header, skills.header.prior
+    group = skills_per_start(header)
+    rng = np.random.default_rng(seed).spawn(2)[1]  # a stream that no training uses
+    seeds = rng.integers(2**31, size=episodes // group).repeat(group)
+    if prior.kind == "discrete":
+        codes = np.tile(np.eye(group, dtype=np.float32), (episodes // group, 1))
+    else:
+        codes = prior.sample(rng, episodes)
+    layout = Layout(header.roles.coverage + header.roles.features)
+    trained, untrained = (
+        _Episodes(header, layout, roll_out(each, world, codes, seeds, horizon, layout))
+        for each in (skills, skills.untrained(rng))
+    )
+    uncontrolled = list(header.uncontrolled)
+    if header.engine == "neural":
+        affected = trained.affected() | untrained.affected()
+        uncontrolled = [
+            name for name, seen in zip(layout.labels, affected, strict=True) if not seen
+        ]
+    ours, theirs = trained.scores(), untrained.scores()
+    return Evaluation(
+        episodes=episodes,
+        trained=ours,
+        untrained=theirs,
+        better_than_untrained=_is_better(ours, theirs),
+        uncontrolled=list(dict.fromkeys(uncontrolled)),
+        per_skill=trained.per_skill() if prior.kind == "discrete" else [],
+        header=header,
+        layout=layout,
+        rollouts=trained.rollouts,
+        untrained_rollouts=untrained.rollouts,
+    )
+
+
+def _is_better(trained: Scores, untrained: Scores) -> bool:
+    """Tabular skills stop where they like, so what counts for them is how many places that is."""
+    if trained.outcomes is not None and untrained.outcomes is not None:
+        return trained.outcomes > untrained.outcomes
+    return trained.spread > _BETTER * untrained.spread
+
+
+class _Episodes:
+    """Rollouts as (starts, skills, ...)."""
+
+    def __init__(self, header: Header, layout: Layout, rollouts: Rollouts) -> None:
+        self._header, self._layout, self.rollouts = header, layout, rollouts
+        self._paths, self._lengths, self._falls = (
+            array.reshape(-1, skills_per_start(header), *array.shape[1:])
+            for array in (rollouts.paths, rollouts.lengths, rollouts.terminated)
+        )
+        starts, self._finals = self._paths[:, :, 0], self._paths[:, :, -1]
+        self._reach = formulas.distance(layout, header.roles.coverage, starts, self._finals)
+        self._changed = {
+            v: formulas.distance(layout, [v], starts, self._finals) > 0
+            for v in header.roles.features
+        }
+
+    def affected(self) -> Array:
+        return formulas.affected(self._paths, self._lengths)
+
+    def scores(self) -> Scores:
+        header, layout, finals = self._header, self._layout, self._finals
+        coverage, features = header.roles.coverage, header.roles.features
+        gaps = formulas.pair_gaps(layout, coverage, finals)
+        is_discrete, is_tabular = header.prior.kind == "discrete", header.engine == "tabular"
+        controlled = layout.columns(v for v in features if v.name not in header.uncontrolled)
+        side_effects = [self._side_effect_rate(z) for z in range(len(header.targets))]
+        return Scores(
+            cells=formulas.cells(
+                self.rollouts.paths[:CELL_EPISODES][..., layout.columns(coverage)]
+            ),
+            reach=float(self._reach.mean()),
+            spread=float(gaps.mean()),
+            fall_rate=float(self._falls.mean()),
+            closest_pair=float(gaps.min()) if is_discrete else None,
+            accuracy=(
+                formulas.accuracy(layout, features, finals)
+                if is_discrete and not is_tabular
+                else None
+            ),
+            outcomes=formulas.outcomes(finals[..., controlled]) if is_tabular else None,
+            side_effect_rate=float(np.mean(side_effects)) if side_effects else None,
+        )
+
+    def per_skill(self) -> list[SkillScores]:
+        targets = self._header.targets
+        return [
+            SkillScores(
+                skill=z,
+                target=targets[z] if targets else None,
+                steps=float(self._lengths[:, z].mean()),
+                reach=float(self._reach[:, z].mean()),
+                fall_rate=float(self._falls[:, z].mean()),
+                changed={v.name: float(c[:, z].mean()) for v, c in self._changed.items()},
+                side_effect_rate=self._side_effect_rate(z) if targets else None,
+            )
+            for z in range(self._header.prior.size)
+        ]
+
+    def _side_effect_rate(self, z: int) -> float:
+        target = next(v for v in self._changed if v.name == self._header.targets[z])
+        others = [
+            changed[:, z]
+            for variable, changed in self._changed.items()
+            if not variable.overlaps(target) and variable.name not in self._header.uncontrolled
+        ]
+        return float(np.any(others, axis=0).mean())

@@ -1,0 +1,1 @@
+"""One short file per method, and the table of their names."""

@@ -1,0 +1,41 @@
+"""Lipschitz-constrained Skill Discovery (Park et al., 2022)."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax.lax import stop_gradient
+
+from etude.core.networks import Tensor, forward, init_layers
+from etude.core.priors import Prior
+from etude.methods.directional import Directional
+from etude.neural.objective import Metrics, Params, Transitions
+
+
+class LSD(Directional):
+    """Skills that go as far as they can in the standardised features, each in its own direction.
+
+    φ maximises E[(φ(s′) − φ(s)) · z] and is kept 1-Lipschitz by spectral normalisation. Choose it
+    when Euclidean distance in the features is what you want to be large.
+    """
+
+    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
+        return {"phi": init_layers(rng, [features, self.width, self.width, prior.size])}
+
+    def embed(self, params: Params, features: Tensor) -> Tensor:
+        layers = [(weight / spectral_norm(weight), bias) for weight, bias in params["phi"]]
+        return forward(jnp, layers, features)
+
+    def loss(
+        self, params: Params, batch: Transitions, prior: Prior, key: Tensor
+    ) -> tuple[Tensor, Metrics]:
+        return -self.reward(params, batch, prior, key).mean(), {}
+
+
+def spectral_norm(weight: Tensor) -> Tensor:
+    """The largest singular value, by power iteration with repeated squaring, which has no state."""
+    tall = weight if weight.shape[0] >= weight.shape[1] else weight.T
+    power = stop_gradient(tall.T @ tall)
+    for _ in range(6):
+        power = power / jnp.trace(power)
+        power = power @ power
+    direction = power[jnp.diagonal(power).argmax()]
+    return jnp.linalg.norm(tall @ direction) / jnp.linalg.norm(direction)

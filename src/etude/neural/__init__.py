@@ -1,0 +1,1 @@
+"""The neural engine, in JAX."""

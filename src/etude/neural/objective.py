@@ -1,0 +1,55 @@
+"""What a neural method provides: a model, its loss, and the reward that the model gives."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from etude.core.networks import Tensor
+from etude.core.priors import Prior
+from etude.core.settings import Engine, Method
+from etude.neural.sac import SAC
+
+Params: TypeAlias = Any  # a tree of arrays
+Metrics: TypeAlias = dict[str, Tensor]  # scalars, for the log
+
+
+class Transitions(NamedTuple):
+    """Features are encoded: standardised coordinates and one-hot categories."""
+
+    features: Tensor  # (..., F)
+    next_features: Tensor  # (..., F)
+    skill: Tensor  # (..., Z): one-hot, or of unit length
+    step_size: Tensor  # (): the root mean square of ‖next_features − features‖ over the run
+
+
+class Objective(Method):
+    """`loss` and `reward` are pure and are compiled. The schedule descends the loss with Adam."""
+
+    engine: ClassVar[Engine] = "neural"
+    default_steps: ClassVar[int] = 400_000
+
+    learner: SAC = SAC()
+    width: int = Field(64, gt=0, le=4096, description="of the model's two hidden layers")
+    learning_rate: float = Field(3e-4, gt=0, description="the model's")
+    fall_penalty: float = Field(10.0, ge=0, description="termination's cost, in typical rewards")
+    effort: float = Field(0.2, ge=0, description="the cost of ‖action‖², in typical rewards")
+
+    @abstractmethod
+    def prior(self, skills: int | None, features: int) -> Prior:
+        """`skills` is the user's argument, and `features` is F."""
+
+    @abstractmethod
+    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
+        """The model's first parameters, as float32 NumPy arrays."""
+
+    @abstractmethod
+    def loss(
+        self, params: Params, batch: Transitions, prior: Prior, key: Tensor
+    ) -> tuple[Tensor, Metrics]:
+        """A scalar to minimise. `key` is a fresh JAX random key."""
+
+    @abstractmethod
+    def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
+        """(...,) on any scale: the schedule divides rewards by their root mean square."""

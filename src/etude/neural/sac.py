@@ -1,0 +1,128 @@
+"""Soft actor-critic (Haarnoja et al., 2018) for continuous, discrete and mixed actions.
+
+A critic maps (state, continuous action) to one value per discrete choice. The expectation over
+choices is exact and the one over continuous actions is sampled, so a space without one of the two
+parts needs no code of its own.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from pydantic import Field
+
+from etude.core.networks import Layers, Tensor, forward, init_layers, policy
+from etude.core.settings import Settings
+from etude.neural.adam import Trained, descend, trainable
+
+
+class SAC(Settings):
+    """The learner's hyperparameters."""
+
+    width: int = Field(128, gt=0, le=4096, description="units in each of two hidden layers")
+    batch: int = Field(128, gt=0, le=8192)
+    steps_per_update: int = Field(8, gt=0, le=10_000, description="per critic update")
+    learning_rate: float = Field(1e-3, gt=0)
+    discount: float = Field(0.99, ge=0, lt=1)
+    return_steps: int = Field(3, gt=0, le=20, description="rewards summed before bootstrapping")
+    target_rate: float = Field(0.02, gt=0, le=1, description="per actor update")
+    continuous_entropy: float = Field(-1.0, lt=0.69, description="target, per dimension")
+    discrete_entropy: float = Field(0.3, gt=0, lt=1, description="target, as a share of log n")
+    replay: int = Field(400_000, ge=1000, description="transitions kept")
+
+
+CRITIC_UPDATES = 2  # for each update of the actor
+
+
+class Batch(NamedTuple):
+    state: Tensor  # (B, inputs)
+    command: Tensor  # (B, d + 1)
+    reward: Tensor  # (B,)
+    discount: Tensor  # (B,): what the next state's value is multiplied by
+    next_state: Tensor  # (B, inputs)
+
+
+class Learner(NamedTuple):
+    actor: Trained
+    critics: Trained
+    targets: list[Layers]
+    log_temperature: Trained
+
+
+def discount_after(discount: float, duration: Tensor, terminated: Tensor) -> Tensor:
+    """γ^duration, or 0 after termination. Time limits and a skill's end leave the future whole."""
+    return discount**duration * (1.0 - terminated)
+
+
+def init(sac: SAC, rng: np.random.Generator, inputs: int, dimensions: int, choices: int) -> Learner:
+    hidden = [sac.width, sac.width]
+    actor = init_layers(rng, [inputs, *hidden, 2 * dimensions + choices])
+    actor[-1] = (0.1 * actor[-1][0], actor[-1][1])  # explore evenly at first
+    critics = [init_layers(rng, [inputs + dimensions, *hidden, choices]) for _ in range(2)]
+    return Learner(
+        trainable(actor), trainable(critics), critics, trainable(np.log(np.float32(0.1)))
+    )
+
+
+def update(
+    sac: SAC, learner: Learner, batches: Batch, noise: Tensor
+) -> tuple[Learner, dict[str, Tensor]]:
+    """`batches` has a leading axis of CRITIC_UPDATES; `noise` is (CRITIC_UPDATES + 1, B, d)."""
+    actor, critics, targets, log_temperature = learner
+    temperature = jnp.exp(log_temperature.params)
+
+    def soft_value(actor: Layers, critics: list[Layers], state: Tensor, noise: Tensor) -> Any:
+        """V = E[min Q] + α (H − H*). Centred on its target, entropy pays for no ending."""
+        units, probabilities, entropy = _sample(actor, state, noise)
+        surplus = entropy - _target_entropy(sac, units.shape[-1], probabilities.shape[-1])
+        value = (probabilities * jnp.minimum(*_q_values(critics, state, units))).sum(axis=-1)
+        return value + temperature * surplus, surplus
+
+    def critic_loss(critics: list[Layers], batch: Batch, wanted: Tensor) -> Any:
+        values = _q_values(critics, batch.state, batch.command[:, :-1])
+        taken = jnp.arange(values[0].shape[-1]) == batch.command[:, -1:]
+        loss = sum(jnp.mean(((q * taken).sum(axis=-1) - wanted) ** 2) for q in values)
+        return loss, loss
+
+    def actor_loss(actor: Layers, state: Tensor) -> Any:
+        value, surplus = soft_value(actor, critics.params, state, noise[-1])
+        return -value.mean(), (value.mean(), surplus.mean())
+
+    for i in range(CRITIC_UPDATES):
+        batch = Batch(*(field[i] for field in batches))
+        future, _ = soft_value(actor.params, targets, batch.next_state, noise[i])
+        wanted = batch.reward + batch.discount * future
+        gradient, loss = jax.grad(critic_loss, has_aux=True)(critics.params, batch, wanted)
+        critics = descend(critics, gradient, sac.learning_rate)
+
+    gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params, batch.state)
+    learner = Learner(
+        descend(actor, gradient, sac.learning_rate),
+        critics,
+        optax.incremental_update(critics.params, targets, sac.target_rate),
+        descend(log_temperature, surplus, sac.learning_rate),
+    )
+    return learner, {"critic_loss": loss, "value": value, "temperature": temperature}
+
+
+def _q_values(critics: list[Layers], state: Tensor, units: Tensor) -> list[Tensor]:
+    """(B, n) from each critic."""
+    x = jnp.concatenate([state, units], axis=-1)
+    return [forward(jnp, critic, x, normalise=True) for critic in critics]
+
+
+def _sample(actor: Layers, state: Tensor, noise: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """A continuous action (B, d), the choices' probabilities (B, n), and the entropy (B,)."""
+    mean, log_std, logits = policy(jnp, actor, state, noise.shape[-1])
+    units = jnp.tanh(mean + jnp.exp(log_std) * noise)
+    log_density = -0.5 * (noise**2 + np.log(2 * np.pi)) - log_std - jnp.log(1 + 1e-6 - units**2)
+    log_probabilities = jax.nn.log_softmax(logits)
+    probabilities = jnp.exp(log_probabilities)
+    entropy = -log_density.sum(axis=-1) - (probabilities * log_probabilities).sum(axis=-1)
+    return units, probabilities, entropy
+
+
+def _target_entropy(sac: SAC, dimensions: int, choices: int) -> float:
+    return sac.continuous_entropy * dimensions + sac.discrete_entropy * float(np.log(choices))

@@ -1,0 +1,72 @@
+"""What a run shows while it goes, and when it ends."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from etude.core.trainer import Row
+
+_QUALITY = {
+    "states": "{:,} states",
+    "tried": "{:.0%} of actions tried",
+    "reach": "reach {:.3g}",
+    "accuracy": "accuracy {:.0%}",
+}
+_SECONDS_PER_LINE = 10  # where there is no terminal to draw a bar on
+
+
+class Display:
+    """Progress goes to standard error, and so do results unless they are given a console."""
+
+    def __init__(self, *, quiet: bool = False, results: Console | None = None) -> None:
+        self._console = Console(stderr=True, quiet=quiet, highlight=False)
+        self._results = results or self._console
+
+    def note(self, text: RenderableType) -> None:
+        self._console.print(text, markup=False, soft_wrap=True)
+
+    def result(self, text: RenderableType) -> None:
+        self._results.print(text, markup=False, highlight=False, soft_wrap=True)
+
+    @contextmanager
+    def progress(self, total: int) -> Iterator[Callable[[int, Row], None]]:
+        """Yields a function to call with the steps done and the latest row of the log."""
+        console = self._console
+        has_bar = not console.quiet and (console.is_interactive or console.is_jupyter)
+        columns = (BarColumn(24), TaskProgressColumn(), TextColumn("{task.description}"))
+        marks: list[tuple[float, int]] = []
+        printed = time.monotonic()
+        with Progress(
+            *columns, console=console, disable=not has_bar, transient=True, refresh_per_second=2
+        ) as bar:
+            task = bar.add_task("starting", total=total)
+
+            def show(steps: int, row: Row) -> None:
+                nonlocal printed
+                now = time.monotonic()
+                marks.append((now, steps))
+                del marks[:-200]
+                quality = [form.format(row[name]) for name, form in _QUALITY.items() if name in row]
+                status = ", ".join([f"{_time_left(marks, total)} left", *quality])
+                bar.update(task, completed=steps, description=status)
+                if not has_bar and now - printed > _SECONDS_PER_LINE:
+                    printed = now
+                    self.note(f"{steps / total:4.0%}  {steps:,} steps, {status}")
+
+            yield show
+
+
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds))).removeprefix("0:")
+
+
+def _time_left(marks: list[tuple[float, int]], total: int) -> str:
+    """From the later half of the recent marks, since the first steps include compilation."""
+    (then, done_then), (now, done) = marks[len(marks) // 2], marks[-1]
+    if done == done_then:
+        return "--:--"
+    return duration((total - done) * (now - then) / (done - done_then))

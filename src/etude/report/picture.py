@@ -1,0 +1,109 @@
+"""One picture of a skill set: its paths, beside untrained ones or beside its effects."""
+
+import io
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from etude.core.arrays import Array, write_atomically
+from etude.measures.evaluation import CELL_EPISODES, Evaluation
+from etude.skills.rollouts import Rollouts
+
+_MOST_LABELS = 32
+
+
+def draw(evaluation: Evaluation, path: Path) -> None:
+    """Write a PNG file."""
+    with mpl.rc_context({"text.parse_math": False, "text.usetex": False}):  # names stay text
+        figure = Figure(figsize=(11, 5.2), layout="constrained")
+        figure.suptitle(f"{evaluation.header.method}: {evaluation.header.prior}")
+        if evaluation.header.engine == "tabular":
+            left, right = figure.subplots(1, 2)
+            _paths(left, evaluation, evaluation.rollouts, evaluation.header.prior.size)
+            left.set_title("From one start")
+            _effects(right, evaluation)
+        else:
+            left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+            count = max(CELL_EPISODES, evaluation.header.prior.size)
+            _paths(left, evaluation, evaluation.rollouts, count)
+            _paths(right, evaluation, evaluation.untrained_rollouts, count)
+            left.set_title("Trained")
+            right.set_title("Untrained")
+        if 0 < len(evaluation.per_skill) <= _MOST_LABELS:
+            figure.legend(
+                *left.get_legend_handles_labels(), loc="outside left center", frameon=False
+            )
+        content = io.BytesIO()
+        figure.savefig(content, format="png", dpi=110)
+    write_atomically(path, content.getvalue())
+
+
+def _paths(axes: Axes, evaluation: Evaluation, rollouts: Rollouts, count: int) -> None:
+    """In the plane where there are two coordinates to show, otherwise against time."""
+    columns, labels = _shown_columns(evaluation), evaluation.layout.labels
+    is_tabular = evaluation.header.engine == "tabular"
+    colours = _colours(evaluation, rollouts.codes)
+    for i, (path, length) in enumerate(zip(rollouts.paths[:count], rollouts.lengths, strict=False)):
+        points = path[: length + 1, columns]
+        if len(columns) == 1:
+            points = np.column_stack([np.arange(length + 1), points])
+        if is_tabular:  # paths on a grid would hide each other
+            points = points + 0.5 * (i / count - 0.5) * np.array([1, -1])
+        label = None
+        if i < len(evaluation.per_skill):
+            label = f"{i} {evaluation.per_skill[i].target or ''}"
+        axes.plot(
+            *points.T, color=colours[i], linewidth=1.3, marker="o", markevery=[-1], label=label
+        )
+    axes.set_xlabel(labels[columns[0]] if len(columns) == 2 else "step")
+    axes.set_ylabel(labels[columns[-1]])
+    if is_tabular:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    extents = np.ptp(evaluation.rollouts.paths[..., columns], axis=(0, 1))
+    if len(columns) == 2 and extents.max() < 2 * extents.min():
+        axes.set_aspect("equal")
+
+
+def _shown_columns(evaluation: Evaluation) -> list[int]:
+    """Two of the coverage's columns: controlled ones, coordinates, and a pair, where possible."""
+    layout = evaluation.layout
+    ranked = sorted(
+        (
+            bool({variable.name, layout.labels[column]} & set(evaluation.uncontrolled)),
+            variable.kind == "category",
+            variable.size != 2,
+            column,
+        )
+        for variable in evaluation.header.roles.coverage
+        for column in layout.columns([variable]).tolist()
+    )
+    return [rank[-1] for rank in ranked[:2] if rank[0] == ranked[0][0]]
+
+
+def _colours(evaluation: Evaluation, codes: Array) -> Array:
+    size = evaluation.header.prior.size
+    if evaluation.header.prior.kind == "direction":
+        angle = np.arctan2(codes[:, 1] if size > 1 else 0, codes[:, 0])
+        return mpl.colormaps["hsv"](angle / (2 * np.pi) % 1) * [0.85, 0.85, 0.85, 1]
+    skill = codes.argmax(axis=1)
+    if size <= 20:
+        return mpl.colormaps["tab10" if size <= 10 else "tab20"](skill)
+    return mpl.colormaps["turbo"](skill / (size - 1))
+
+
+def _effects(axes: Axes, evaluation: Evaluation) -> None:
+    """A skill × feature table of how often each feature ends changed."""
+    features = list(evaluation.per_skill[0].changed)
+    shares = np.array([list(scores.changed.values()) for scores in evaluation.per_skill])
+    image = axes.imshow(100 * shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    axes.figure.colorbar(image, label="% of episodes")
+    if len(features) <= _MOST_LABELS:
+        axes.set_xticks(range(len(features)), features, rotation=90 * (len(features) > 5))
+    axes.yaxis.set_major_locator(MaxNLocator(nbins=_MOST_LABELS // 2, integer=True))
+    axes.set_ylabel("skill")
+    axes.set_title("What ends changed")

@@ -1,0 +1,104 @@
+"""A run's plan and results in words. Users' names are always `Text`, never markup."""
+
+import shlex
+from dataclasses import asdict
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from etude.core.config import Config
+from etude.core.variables import Variable, names
+from etude.measures.evaluation import Evaluation
+from etude.runs.folder import RunFolder
+
+_SCORES = {
+    "cells": ("cells covered", ","),
+    "reach": ("distance from the start", ".3g"),
+    "spread": ("distance between skills", ".3g"),
+    "closest_pair": ("  between the closest two", ".3g"),
+    "accuracy": ("told apart by final state", ".0%"),
+    "outcomes": ("different outcomes of a start", ".1f"),
+    "side_effect_rate": ("side effects", ".0%"),
+    "fall_rate": ("falls (terminations)", ".0%"),
+}
+_MOST_ROWS = 32
+
+
+def plan(config: Config, device: str, folder: RunFolder | None) -> Text:
+    copies = f"{config.copies} copies" if config.copies > 1 else "one instance"
+    lines = [
+        f"{config.method} on {config.env}, seed {config.seed}",
+        f"  engine    {config.engine} ({device})",
+        f"  steps     {config.steps:,} in {copies}; horizon {config.horizon} steps",
+        f"  observe   {_listed(config.roles.observe)}",
+        f"  features  {_listed(config.roles.features)}",
+        f"  coverage  {_listed(config.roles.coverage)}",
+    ]
+    if config.targets:
+        lines.append(f"  targets   {', '.join(config.targets)}")
+    if folder:
+        lines.append(f"  folder    {folder.path}")
+    return Text("\n".join(lines))
+
+
+def _listed(variables: tuple[Variable, ...]) -> str:
+    return names(variables[:12]) + (f" and {len(variables) - 12} more" * (len(variables) > 12))
+
+
+def results(evaluation: Evaluation) -> Group:
+    parts: list[RenderableType] = [_scores(evaluation)]
+    if evaluation.per_skill:
+        parts += ["", _per_skill(evaluation)]
+    if evaluation.uncontrolled:
+        listed = ", ".join(evaluation.uncontrolled[:12])
+        more = ", ..." * (len(evaluation.uncontrolled) > 12)
+        parts += ["", Text(f"Not controlled (actions had no effect): {listed}{more}")]
+    if not evaluation.better_than_untrained:
+        warning = (
+            "These skills are no better than untrained ones. Check that actions change the "
+            "features, or give more steps."
+        )
+        parts += ["", Text(warning, style="bold red")]
+    return Group(*parts)
+
+
+def _scores(evaluation: Evaluation) -> Table:
+    table = _table(f"{evaluation.episodes} fresh episodes", "trained", "untrained")
+    trained, untrained = asdict(evaluation.trained), asdict(evaluation.untrained)
+    for name, (label, form) in _SCORES.items():
+        if trained[name] is not None:
+            table.add_row(label, format(trained[name], form), format(untrained[name], form))
+    return table
+
+
+def _per_skill(evaluation: Evaluation) -> Table:
+    is_focused = bool(evaluation.header.targets)
+    middle = ("target", "changes it", "side effects") if is_focused else ("distance",)
+    table = _table("skill", *middle, "steps", "falls")
+    for scores in evaluation.per_skill[:_MOST_ROWS]:
+        cells = [f"{scores.reach:.3g}"]
+        if scores.target is not None:
+            rates = (scores.changed[scores.target], scores.side_effect_rate)
+            cells = [scores.target, *(f"{rate:.0%}" for rate in rates)]
+        row = (str(scores.skill), *cells, f"{scores.steps:.0f}", f"{scores.fall_rate:.0%}")
+        table.add_row(*map(Text, row))
+    if len(evaluation.per_skill) > _MOST_ROWS:
+        table.add_row("...")
+    return table
+
+
+def _table(first: str, *others: str) -> Table:
+    table = Table(first, box=None, pad_edge=False)
+    for heading in others:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def next_steps(folder: RunFolder, config: Config) -> Text:
+    env = "" if config.reference else " file.py:Name"
+    return Text(
+        f"Skills:  {folder.skills_file}\n"
+        f"Picture: {folder.picture_file}\n"
+        f"Next:    etude evaluate {shlex.quote(str(folder.path))}{env} --episodes 200 --seed 1"
+    )

@@ -1,0 +1,1 @@
+"""Run folders: config, log, checkpoint and lock."""

@@ -1,0 +1,1 @@
+"""Skill sets, their file and their rollouts. NumPy only."""

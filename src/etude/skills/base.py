@@ -1,0 +1,119 @@
+"""What every skill set offers, whichever engine made it."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+from pydantic import Field, model_validator
+
+from etude.core.actions import MAX_CHOICES, Actions
+from etude.core.arrays import Array, Arrays, write_arrays, writing
+from etude.core.priors import Prior
+from etude.core.settings import Engine, Record
+from etude.core.variables import Layout, Roles, names
+
+FORMAT = 1
+
+# Rows (n, inputs.width) -> commands (n, d + 1) and whether each skill stops instead (n,).
+Behaviour: TypeAlias = Callable[[Array], tuple[Array, Array]]
+
+
+class Header(Record):
+    """Everything in a skill file but its arrays."""
+
+    content: Literal["skills"] = "skills"
+    format: int = FORMAT
+    method: str
+    engine: Engine
+    prior: Prior
+    roles: Roles
+    actions: Actions
+    horizon: int = Field(gt=0, le=1_000_000)  # the episode length that the skills were trained for
+    targets: tuple[str, ...] = ()  # one for each focused skill
+    uncontrolled: tuple[str, ...] = ()  # features on which actions were seen to have no effect
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        features = {variable.name for variable in self.roles.features}
+        if len(self.targets) not in (0, self.prior.size) or not features.issuperset(self.targets):
+            raise ValueError("the targets do not match the skills and features")
+        if self.actions.choices > MAX_CHOICES:
+            raise ValueError("there are too many discrete actions")
+        return self
+
+
+class Skills(ABC):
+    """A set of skills. It needs only NumPy, and holds no environment."""
+
+    inputs: Layout  # the variables that the skills read
+
+    def __init__(self, header: Header, arrays: Arrays) -> None:
+        self.header, self.arrays = header, arrays
+        self.space: spaces.Space[Any] = header.prior.space()
+
+    def __repr__(self) -> str:
+        header = self.header
+        return f"<{header.method}: {header.prior} over {names(header.roles.features)}>"
+
+    def target(self, z: Any) -> str | None:
+        """The name of the variable that skill `z` is focused on, if any."""
+        code = self.header.prior.code(z)
+        return self.header.targets[code.argmax()] if self.header.targets else None
+
+    def start(self, z: Any, obs: Any, info: Mapping[str, Any] | None = None) -> "Execution":
+        """Begin skill `z`, a member of `space`, in the state that `obs` and `info` show."""
+        return Execution(self, self.header.prior.code(z), obs, info)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one safetensors file, which `etude.load` reads anywhere."""
+        file = Path(path).expanduser()
+        with writing(file):
+            file.parent.mkdir(parents=True, exist_ok=True)
+        write_arrays(file, self.arrays, self.header.model_dump_json())
+
+    @abstractmethod
+    def begin(self, codes: Array, starts: Array) -> Behaviour:
+        """Start a batch of skills together: codes (n, prior.size), starts (n, inputs.width)."""
+
+    @abstractmethod
+    def untrained(self, rng: np.random.Generator) -> "Skills":
+        """Skills of the same form with random contents: what training has to beat."""
+
+
+class Execution:
+    """One run of one skill."""
+
+    def __init__(
+        self, skills: Skills, code: Array, obs: Any, info: Mapping[str, Any] | None
+    ) -> None:
+        self._inputs, self._actions = skills.inputs, skills.header.actions
+        self.age = 0  # actions given so far
+        self._ended = False
+        self._behaviour = skills.begin(code[None], self._read(obs, info))
+
+    def act(self, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
+        """A legal action without exploration noise, or None once the skill has ended."""
+        if self._ended:
+            return None
+        commands, stops = self._behaviour(self._read(obs, info))
+        if stops[0]:
+            self._ended = True
+            return None
+        self.age += 1
+        return self._actions.decode(commands)[0]
+
+    def _read(self, obs: Any, info: Mapping[str, Any] | None) -> Array:
+        rows = np.empty((1, self._inputs.width))
+        self._inputs.read(obs, info, rows[0])
+        self._inputs.check(rows, f"at step {self.age} of the skill")
+        return rows
+
+
+def require(condition: object, problem: str) -> None:
+    """For constructors: `load` reports the ValueError as a damaged file."""
+    if not condition:
+        raise ValueError(problem)

@@ -1,0 +1,58 @@
+"""Which variables the agent can change, as opposed to constants, clocks and noise."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from etude.core.arrays import Array
+from etude.core.variables import Variable
+from etude.tabular.experience import Counts
+from etude.tabular.factors import Factors, combine
+
+_SHUFFLES = 10
+_MOST_SAMPLES = 50_000
+
+
+def controlled(factors: Factors, counts: Counts, rng: np.random.Generator) -> set[Variable]:
+    """Variables whose next value depends on the action, or on a variable that is controlled.
+
+    Each test holds the variables not yet known to be controlled fixed, so a lamp that follows a
+    switch one step late is found in the pass after the switch.
+    """
+    alive = counts.successor < len(factors.label([]))
+    state, action, successor, count = (field[alive] for field in counts)
+    cause = combine(state, action)
+    found: set[Variable] = set()
+    while True:
+        rest = [variable for variable in factors.variables if variable not in found]
+        context = factors.label(rest)[state]
+        new = {
+            v for v in rest if _depends(factors.label([v])[successor], cause, context, count, rng)
+        }
+        if not new:
+            return found
+        found |= new
+
+
+def _depends(
+    effect: Array, cause: Array, context: Array, count: Array, rng: np.random.Generator
+) -> bool:
+    """A permutation test of the information that `cause` has on `effect`, within each context."""
+    firsts = np.unique(combine(context, effect), return_index=True)[1]
+    varied = np.flatnonzero(np.bincount(context[firsts])[context] > 1)
+    if not len(varied):
+        return False
+    samples = np.repeat(varied, count[varied])
+    samples = rng.permutation(samples)[:_MOST_SAMPLES]
+    samples = samples[context[samples].argsort(kind="stable")]
+    effect, cause, context = effect[samples], cause[samples], context[samples]
+
+    def information(effect: Array) -> float:
+        """In nats over all samples, less terms that shuffling leaves unchanged."""
+        cells = np.bincount(combine(cause, effect))
+        return float(xlogy(cells, cells).sum())
+
+    by_chance = [
+        information(effect[(context + rng.random(len(context))).argsort()])
+        for _ in range(_SHUFFLES)
+    ]
+    return bool(information(effect) > np.mean(by_chance) + 6 * np.std(by_chance) + 3)

@@ -1,0 +1,48 @@
+"""The known states, seen one variable at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from etude.core.arrays import Array
+from etude.core.variables import Layout, Variable
+
+
+class Factors:
+    def __init__(self, layout: Layout, states: Array) -> None:
+        self.variables = layout.variables
+        self._states, self._layout = states, layout
+        self._values: dict[Variable, Array] = {}  # (values, size)
+        self._value_of: dict[Variable, Array] = {}  # (S,)
+        for variable in layout.variables:
+            values, value_of = np.unique(
+                states[:, layout.span(variable)], axis=0, return_inverse=True
+            )
+            self._values[variable], self._value_of[variable] = values, value_of.ravel()
+
+    def label(self, variables: Sequence[Variable]) -> Array:
+        """(S,): states get the same number, from 0 up, when they agree on `variables`."""
+        label = np.zeros(len(self._states), np.int64)
+        for variable in variables:
+            label = combine(label, self._value_of[variable])
+        return label
+
+    def value_count(self, variable: Variable) -> int:
+        return len(self._values[variable])
+
+    def distances(
+        self, variables: Sequence[Variable], origins: Array | list[int], ends: Array
+    ) -> Array:
+        """(variables, origins, ends), each as a share of the variable's range as seen."""
+        shares = np.empty((len(variables), len(origins), len(ends)), np.float32)
+        for share, variable in zip(shares, variables, strict=True):
+            values, value_of = self._values[variable], self._value_of[variable]
+            extent = variable.distance(values.min(axis=0), values.max(axis=0)) or 1.0
+            to_values = variable.distance(values[value_of[origins], None], values) / extent
+            share[:] = to_values[:, value_of[ends]]
+        return shares
+
+
+def combine(a: Array, b: Array) -> Array:
+    """Number the distinct pairs (a, b) from 0 up, in sorted order."""
+    return np.unique(a * (b.max(initial=0) + 1) + b, return_inverse=True)[1]

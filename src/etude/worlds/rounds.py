@@ -1,0 +1,52 @@
+"""Training runs in rounds. Each reseeds every copy, so a run can resume between them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from etude.core.arrays import Array
+from etude.worlds.world import World
+
+DEFAULT_HORIZON = 200
+
+
+class Moves(NamedTuple):
+    """One step of every copy."""
+
+    before: Array  # (copies, width)
+    after: Array  # (copies, width): never the next episode's first state
+    terminated: Array  # (copies,)
+    ended: Array  # (copies,): terminated, truncated, or cut by the horizon or the round's end
+
+
+def round_rng(seed: int, steps_done: int) -> np.random.Generator:
+    """All of a round's randomness. Nothing carries over, so checkpoints hold no generator."""
+    return np.random.default_rng([seed, steps_done])
+
+
+class Round:
+    """A whole number of horizons in every copy, or what is left of the budget."""
+
+    def __init__(self, world: World, horizon: int, budget: int, rng: np.random.Generator) -> None:
+        self._world, self._horizon = world, horizon
+        full = horizon * math.ceil(DEFAULT_HORIZON / horizon)
+        self.left = min(full, (budget - world.steps) // world.copies)
+        self._everyone = np.arange(world.copies)
+        self._ages = np.zeros(world.copies, int)
+        self.rows = world.reset(self._everyone, rng.integers(2**31, size=world.copies))
+
+    def step(self, commands: Array) -> Moves:
+        """Step every copy, and begin a new episode wherever one ended."""
+        after, terminated, truncated = self._world.step(self._everyone, commands)
+        self.left -= 1
+        self._ages += 1
+        ended = terminated | truncated | (self._ages == self._horizon) | (self.left == 0)
+        moves = Moves(self.rows, after, terminated, ended)
+        self.rows = after
+        if self.left and ended.any():
+            which = np.flatnonzero(ended)
+            self._ages[which] = 0
+            self.rows = after.copy()
+            self.rows[which] = self._world.reset(which, np.full(len(which), -1))
+        return moves

@@ -1,0 +1,103 @@
+"""Copies of a slow environment in another process.
+
+A worker is a fresh interpreter, not a fork and not a `multiprocessing` child, so the user's
+script needs no `__main__` guard. It leaves when its input closes, even if the parent was killed.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from contextlib import ExitStack, suppress
+from typing import IO, Any
+
+import cloudpickle
+
+from etude.core.actions import Actions
+from etude.core.errors import EnvError
+from etude.core.variables import Layout
+from etude.worlds.copies import Copies
+from etude.worlds.source import Source
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from etude.worlds.worker import serve; serve()"
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+
+class Worker:
+    """The parent's end. Every `send`, and the constructor, is answered by one `receive`."""
+
+    def __init__(self, source: Source, count: int, layout: Layout, actions: Actions) -> None:
+        order = cloudpickle.dumps((source, count, layout, actions))
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ONE_THREAD},
+        )
+        assert self._process.stdin is not None and self._process.stdout is not None
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self.send(order)
+
+    def send(self, message: Any) -> None:
+        with suppress(BrokenPipeError):  # `receive` reports the death
+            _write(self._requests, message)
+
+    def receive(self) -> Any:
+        try:
+            reply = pickle.load(self._replies)
+        except EOFError:
+            raise EnvError(
+                f"The environment ended its process with exit code {self._process.wait()}. "
+                "Pass one instance to run it in this process and see why."
+            ) from None
+        if isinstance(reply, BaseException):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        try:
+            self._process.wait(timeout=5)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._replies.close()
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what the environment prints must not land among the replies
+    cleanup = ExitStack()
+    try:
+        source, count, layout, actions = pickle.loads(pickle.load(requests))
+        envs = [cleanup.enter_context(source.closing(source.make())) for _ in range(count)]
+        copies = Copies(envs, layout, actions)
+        _write(replies, None)
+        while requests.peek(1):  # type: ignore[attr-defined]
+            method, *arguments = pickle.load(requests)
+            _write(replies, getattr(copies, method)(*arguments))
+    except Exception as error:
+        with suppress(BrokenPipeError):
+            _write(replies, _portable(error))
+    finally:
+        cleanup.close()
+
+
+def _portable(error: Exception) -> Exception:
+    """The error in a form that survives pickling, with its traceback as a note."""
+    trace = "".join(traceback.format_exception(error))
+    try:
+        error = pickle.loads(pickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(f"In a worker process:\n{trace}")
+    return error
+
+
+def _write(pipe: IO[bytes], message: Any) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
