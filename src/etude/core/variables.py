@@ -24,8 +24,10 @@ class Variable(Record):
     length: int = Field(gt=0)  # how many numbers are there
     picks: tuple[int, ...] = Field(min_length=1)  # which of them, flattened
     kind: Literal["category", "integer", "real"]
-    first: int = Field(0, gt=-(2**53), lt=2**53)  # a category takes `count` values from `first`
-    count: int = Field(0, ge=0)
+    first: int = Field(
+        default=0, gt=-(2**53), lt=2**53
+    )  # a category takes `count` values from `first`
+    count: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

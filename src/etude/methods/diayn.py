@@ -21,7 +21,9 @@ class DIAYN(Objective):
 
     default_steps: ClassVar[int] = 100_000
 
-    noise: float = Field(0.3, ge=0, description="on the classifier's input, in standard deviations")
+    noise: float = Field(
+        default=0.3, ge=0, description="on the classifier's input, in standard deviations"
+    )
 
     def prior(self, skills: int | None, features: int) -> Prior:
         return Prior(kind="discrete", size=skills or 8)
@@ -32,16 +34,15 @@ class DIAYN(Objective):
     def loss(
         self, params: Params, batch: Transitions, prior: Prior, key: Tensor
     ) -> tuple[Tensor, Metrics]:
-        # A blurred view cannot separate near neighbours, so skills must move apart to be paid.
-        blur = self.noise * jax.random.normal(key, batch.next_features.shape)
-        log_q = _log_posterior(params, batch.next_features + blur)
+        log_q = self._log_posterior(params, batch.next_features, key)
         accuracy = jnp.mean(log_q.argmax(axis=-1) == batch.skill.argmax(axis=-1))
         return -(log_q * batch.skill).sum(axis=-1).mean(), {"accuracy": accuracy}
 
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
-        log_q = _log_posterior(params, batch.next_features)
+        log_q = self._log_posterior(params, batch.next_features, key)
         return (log_q * batch.skill).sum(axis=-1) + np.log(prior.size)
 
-
-def _log_posterior(params: Params, features: Tensor) -> Tensor:
-    return jax.nn.log_softmax(forward(jnp, params["classifier"], features))
+    def _log_posterior(self, params: Params, features: Tensor, key: Tensor) -> Tensor:
+        # A blurred view cannot separate near neighbours, so skills must move apart to be paid.
+        blurred = features + self.noise * jax.random.normal(key, features.shape)
+        return jax.nn.log_softmax(forward(jnp, params["classifier"], blurred))

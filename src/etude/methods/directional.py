@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+import numpy as np
 from pydantic import Field
 
 from etude.core.networks import Tensor
@@ -13,7 +14,7 @@ class Directional(Objective):
     """r = (φ(s′) − φ(s)) · z. Subclasses say what stops φ from simply growing."""
 
     dimensions: int | None = Field(
-        None, gt=0, le=MAX_SKILLS, description="of z; default 2, or 1 for a single feature"
+        default=None, gt=0, le=MAX_SKILLS, description="of z; default 2, or 1 for a single feature"
     )
 
     @abstractmethod
@@ -25,6 +26,21 @@ class Directional(Objective):
             return Prior(kind="discrete", size=skills)
         return Prior(kind="direction", size=self.dimensions or min(2, features))
 
+    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
+        """φ starts as a linear projection, so that no direction is lost before it is found.
+
+        Each hidden unit has a mirror image, and relu(x) − relu(−x) = x.
+        """
+        half = (self.width + 1) // 2
+        first, second = _orthogonal(rng, features, half), _orthogonal(rng, half, half)
+        last = (first @ second).T @ _orthogonal(rng, features, prior.size)
+        weights = [
+            np.kron([[1, -1]], first),
+            np.kron([[1, -1], [-1, 1]], second),
+            np.kron([[1], [-1]], last),
+        ]
+        return {"phi": [(w.astype(np.float32), np.zeros(w.shape[1], np.float32)) for w in weights]}
+
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
         return alignment(self.step(params, batch), batch.skill, prior)
 
@@ -32,6 +48,11 @@ class Directional(Objective):
         """φ(s′) − φ(s), where φ = embed / step_size: at slope 1 a typical step has length 1."""
         change = self.embed(params, batch.next_features) - self.embed(params, batch.features)
         return change / batch.step_size
+
+
+def _orthogonal(rng: np.random.Generator, rows: int, columns: int) -> Tensor:
+    left, _, right = np.linalg.svd(rng.standard_normal((rows, columns)), full_matrices=False)
+    return left @ right
 
 
 def alignment(step: Tensor, skill: Tensor, prior: Prior) -> Tensor:

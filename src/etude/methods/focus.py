@@ -18,12 +18,12 @@ class Focus(Method):
     """
 
     objective: SerializeAsAny[Method]
-    penalty: float = Field(5.0, ge=0, description="λ")
+    penalty: float = Field(default=5.0, ge=0, description="λ")
 
     def __init__(self, objective: Method, **settings: Any) -> None:
         if not isinstance(objective, Method) or isinstance(objective, Focus):
             raise SettingError(f"Focus wraps one method, as in Focus(VIC()), not {objective!r}.")
-        super().__init__(objective=objective, **settings)
+        super().__init__(**{"objective": objective, **settings})
 
     @property
     def name(self) -> str:

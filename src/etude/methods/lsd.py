@@ -1,10 +1,9 @@
 """Lipschitz-constrained Skill Discovery (Park et al., 2022)."""
 
 import jax.numpy as jnp
-import numpy as np
 from jax.lax import stop_gradient
 
-from etude.core.networks import Tensor, forward, init_layers
+from etude.core.networks import Tensor, forward
 from etude.core.priors import Prior
 from etude.methods.directional import Directional
 from etude.neural.objective import Metrics, Params, Transitions
@@ -16,9 +15,6 @@ class LSD(Directional):
     φ maximises E[(φ(s′) − φ(s)) · z] and is kept 1-Lipschitz by spectral normalisation. Choose it
     when Euclidean distance in the features is what you want to be large.
     """
-
-    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
-        return {"phi": init_layers(rng, [features, self.width, self.width, prior.size])}
 
     def embed(self, params: Params, features: Tensor) -> Tensor:
         layers = [(weight / spectral_norm(weight), bias) for weight, bias in params["phi"]]

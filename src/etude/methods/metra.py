@@ -5,7 +5,7 @@ import numpy as np
 from jax.lax import stop_gradient
 from pydantic import Field
 
-from etude.core.networks import Tensor, forward, init_layers
+from etude.core.networks import Tensor, forward
 from etude.core.priors import Prior
 from etude.methods.directional import Directional, alignment
 from etude.neural.objective import Metrics, Params, Transitions
@@ -18,14 +18,12 @@ class METRA(Directional):
     descent. Choose it first: it travels far, and does not depend on the features' units.
     """
 
-    multiplier: float = Field(30.0, gt=0, description="λ at the start")
-    slack: float = Field(1e-3, gt=0, description="ε")
+    multiplier: float = Field(default=30.0, gt=0, description="λ at the start")
+    slack: float = Field(default=1e-3, gt=0, description="ε")
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
-        return {
-            "phi": init_layers(rng, [features, self.width, self.width, prior.size]),
-            "log_multiplier": np.log(np.float32(self.multiplier)),
-        }
+        multiplier = {"log_multiplier": np.log(np.float32(self.multiplier))}
+        return super().init(rng, features, prior) | multiplier
 
     def embed(self, params: Params, features: Tensor) -> Tensor:
         return forward(jnp, params["phi"], features)

@@ -14,7 +14,7 @@ class VIC(TabularObjective):
     environments, and wrap it in `Focus` when the state has several variables.
     """
 
-    floor: float = Field(0.01, gt=0, le=0.1, description="the least that d can say")
+    floor: float = Field(default=0.01, gt=0, le=0.1, description="the least that d can say")
 
     def reward(self, posterior: Array, skills: int) -> Array:
         return np.log(np.maximum(posterior, self.floor)) + np.log(skills)

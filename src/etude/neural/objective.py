@@ -31,10 +31,14 @@ class Objective(Method):
     default_steps: ClassVar[int] = 400_000
 
     learner: SAC = SAC()
-    width: int = Field(64, gt=0, le=4096, description="of the model's two hidden layers")
-    learning_rate: float = Field(3e-4, gt=0, description="the model's")
-    fall_penalty: float = Field(10.0, ge=0, description="termination's cost, in typical rewards")
-    effort: float = Field(0.2, ge=0, description="the cost of ‖action‖², in typical rewards")
+    width: int = Field(default=64, gt=0, le=4096, description="of the model's two hidden layers")
+    learning_rate: float = Field(default=3e-4, gt=0, description="the model's")
+    fall_penalty: float = Field(
+        default=10.0, ge=0, description="termination's cost, in typical rewards"
+    )
+    effort: float = Field(
+        default=0.2, ge=0, description="the cost of ‖action‖², in typical rewards"
+    )
 
     @abstractmethod
     def prior(self, skills: int | None, features: int) -> Prior:

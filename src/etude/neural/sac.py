@@ -21,16 +21,20 @@ from etude.neural.adam import Trained, descend, trainable
 class SAC(Settings):
     """The learner's hyperparameters."""
 
-    width: int = Field(128, gt=0, le=4096, description="units in each of two hidden layers")
-    batch: int = Field(128, gt=0, le=8192)
-    steps_per_update: int = Field(8, gt=0, le=10_000, description="per critic update")
-    learning_rate: float = Field(1e-3, gt=0)
-    discount: float = Field(0.99, ge=0, lt=1)
-    return_steps: int = Field(3, gt=0, le=20, description="rewards summed before bootstrapping")
-    target_rate: float = Field(0.02, gt=0, le=1, description="per actor update")
-    continuous_entropy: float = Field(-1.0, lt=0.69, description="target, per dimension")
-    discrete_entropy: float = Field(0.3, gt=0, lt=1, description="target, as a share of log n")
-    replay: int = Field(400_000, ge=1000, description="transitions kept")
+    width: int = Field(default=128, gt=0, le=4096, description="units in each of two hidden layers")
+    batch: int = Field(default=128, gt=0, le=8192)
+    steps_per_update: int = Field(default=8, gt=0, le=10_000, description="per critic update")
+    learning_rate: float = Field(default=1e-3, gt=0)
+    discount: float = Field(default=0.99, ge=0, lt=1)
+    return_steps: int = Field(
+        default=3, gt=0, le=20, description="rewards summed before bootstrapping"
+    )
+    target_rate: float = Field(default=0.02, gt=0, le=1, description="per actor update")
+    continuous_entropy: float = Field(default=-1.0, lt=0.69, description="target, per dimension")
+    discrete_entropy: float = Field(
+        default=0.3, gt=0, lt=1, description="target, as a share of log n"
+    )
+    replay: int = Field(default=400_000, ge=1000, description="transitions kept")
 
 
 CRITIC_UPDATES = 2  # for each update of the actor

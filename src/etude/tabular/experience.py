@@ -18,7 +18,7 @@ class Counts(NamedTuple):
     state: Array
     action: Array
     successor: Array  # S for termination
-    count: Array
+    times: Array
 
 
 class Experience:

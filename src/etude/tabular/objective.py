@@ -18,9 +18,13 @@ class TabularObjective(Method):
     engine: ClassVar[Engine] = "tabular"
     default_steps: ClassVar[int] = 200_000
 
-    step_cost: float = Field(0.005, ge=1e-3, description="makes skills short, and makes them stop")
-    fall_penalty: float = Field(5.0, ge=0, description="termination's cost, below the worst stop")
-    refits: int = Field(2, ge=0, le=100, description="of the discriminators to the skills")
+    step_cost: float = Field(
+        default=0.005, ge=1e-3, description="makes skills short, and makes them stop"
+    )
+    fall_penalty: float = Field(
+        default=5.0, ge=0, description="termination's cost, below the worst stop"
+    )
+    refits: int = Field(default=2, ge=0, le=100, description="of the discriminators to the skills")
 
     @abstractmethod
     def reward(self, posterior: Array, skills: int) -> Array:

@@ -17,6 +17,7 @@ import gymnasium
 
 from etude.core.config import Reference
 from etude.core.errors import EnvError, suggest
+from etude.worlds.mujoco_log import mujoco_warnings
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
 EnvLike: TypeAlias = str | Callable[..., Env] | Env
@@ -31,7 +32,8 @@ class Source:
 
     def make(self) -> Env:
         try:
-            env = self.factory()
+            with mujoco_warnings(expected="mujoco" in str(gymnasium.registry.get(self.name))):
+                env = self.factory()
         except gymnasium.error.Error as error:
             raise EnvError(f"Cannot make {self.name}: {error}") from error
         except TypeError as error:

@@ -53,7 +53,7 @@ def variable_of(member: Member) -> Variable:
             f"{name!r} is {what}, which etude cannot learn from. "
             "Leave it out by naming the other variables in `observe`."
         )
-    length = math.prod(space.shape)
+    length = math.prod(space.shape or ())
     if not 0 < length <= MAX_INPUTS:
         raise LimitError(
             f"{name!r} has {length:,} numbers; a variable holds 1 to {MAX_INPUTS:,}. "
@@ -116,7 +116,7 @@ def _describe(space: Space, bounds: Bounds | None) -> Actions:
         )
     return Actions(
         kind="box" if isinstance(space, spaces.Box) else "discrete",
-        shape=space.shape,
+        shape=space.shape or (),
         dtype=np.dtype(space.dtype).name,
         low=tuple(np.ravel(low).astype(float).tolist()),
         high=tuple(np.ravel(high).astype(float).tolist()),

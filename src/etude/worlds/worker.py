@@ -69,7 +69,7 @@ class Worker:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the environment prints must not land among the replies
     cleanup = ExitStack()
     try:
@@ -77,7 +77,7 @@ def serve() -> None:
         envs = [cleanup.enter_context(source.closing(source.make())) for _ in range(count)]
         copies = Copies(envs, layout, actions)
         _write(replies, None)
-        while requests.peek(1):  # type: ignore[attr-defined]
+        while requests.peek(1):
             method, *arguments = pickle.load(requests)
             _write(replies, getattr(copies, method)(*arguments))
     except Exception as error:

@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import settings
+from toys import Point, Switches, discover
+
+from etude.neural import device
+
+device.start()  # as in a run of its own, before any test can start JAX with more threads
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def point_skills():
+    return discover(Point, "metra")
+
+
+@pytest.fixture(scope="session")
+def switch_skills():
+    return discover(Switches, "focused-vic", steps=16_000)

@@ -1,0 +1,130 @@
+"""What holds for every method."""
+
+import json
+
+import numpy as np
+import pytest
+from toys import Point, Switches, discover, execute, same_arrays
+
+import etude
+from etude.api import run
+from etude.methods.table import METHODS
+
+STEPS = 9600  # three rounds
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def case(request, tmp_path_factory):
+    method, out = request.param, tmp_path_factory.mktemp("run")
+    env = Switches if METHODS[method].engine == "tabular" else Point
+    return method, env, out, discover(env, method, STEPS, out=out)
+
+
+def test_the_table_names_the_engine_that_runs(case):
+    method, _, _, skills = case
+    assert (skills.header.method, skills.header.engine) == (method, METHODS[method].engine)
+
+
+def test_saved_skills_give_the_same_legal_actions(case, tmp_path):
+    _, env, out, skills = case
+    skills.save(tmp_path / "new" / "copy.safetensors")
+    skills.space.seed(0)
+    for copy in etude.load(out), etude.load(tmp_path / "new" / "copy.safetensors"):
+        for z in (skills.space.sample() for _ in range(5)):
+            assert np.array_equal(execute(skills, z, env())[1], execute(copy, z, env())[1])
+            assert copy.target(z) == skills.target(z)
+
+
+def test_a_finished_folder_is_complete(case):
+    method, _, out, _ = case
+    assert {file.name for file in out.iterdir()} - {".lock"} == {
+        "config.json",
+        "metrics.jsonl",
+        "skills.safetensors",
+        "evaluation.json",
+        "skills.png",
+    }
+    assert json.loads((out / "config.json").read_text())["config"]["method"] == method
+    assert json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])["steps"] == STEPS
+
+
+def test_the_reward_changes_nothing_and_without_out_nothing_is_written(case, tmp_path, monkeypatch):
+    method, env, _, skills = case
+    monkeypatch.chdir(tmp_path)
+
+    class Poisoned(env):
+        def reward(self):
+            return np.nan
+
+    assert same_arrays(discover(Poisoned, method, STEPS), skills)
+    assert not list(tmp_path.iterdir())
+
+
+def test_another_seed_gives_other_skills(case):
+    method, env, _, skills = case
+    assert not same_arrays(discover(env, method, STEPS, seed=1), skills)
+
+
+@pytest.mark.parametrize("stop_at", [100, 7000])  # before any checkpoint, and after two
+def test_an_interrupted_run_resumes_to_the_same_skills_and_log(
+    case, stop_at, tmp_path, monkeypatch
+):
+    method, env, out, skills = case
+    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(run, "_CHECKPOINT_SHARE", np.inf)
+
+    class Interrupted(env):
+        steps = 0
+
+        def move(self, action):
+            Interrupted.steps += 1
+            if Interrupted.steps == stop_at:
+                raise KeyboardInterrupt
+            return super().move(action)
+
+    with pytest.raises(KeyboardInterrupt):
+        discover(Interrupted, method, STEPS, out=tmp_path)
+    assert (tmp_path / "checkpoint.safetensors").exists() == (stop_at > 3200)
+    assert same_arrays(etude.resume(tmp_path, env, progress=False), skills)
+    for name in "metrics.jsonl", "evaluation.json":
+        assert (tmp_path / name).read_text() == (out / name).read_text()
+
+
+def test_an_env_that_ignores_its_actions_is_found_out(case):
+    method, env, _, _ = case
+
+    class Deaf(env):
+        def move(self, action):
+            return super().move(self.np_random.integers(2, size=self.action_space.shape or None))
+
+    evaluation = etude.evaluate(discover(Deaf, method, STEPS), Deaf)
+    assert not evaluation.better_than_untrained
+    assert evaluation.uncontrolled in (["obs[0]", "obs[1]"], ["lamp", "pos", "vase"])
+
+
+def test_one_instance_is_used_alone_within_the_budget_and_left_open(case):
+    method, env, _, _ = case
+
+    class Only(env):
+        made = steps = 0
+
+        def __init__(self):
+            super().__init__()
+            Only.made += 1
+
+        def move(self, action):
+            Only.steps += 1
+            return super().move(action)
+
+        def close(self):
+            raise AssertionError("closed the user's environment")
+
+    discover(Only(), method, steps=1000)
+    assert (Only.made, Only.steps) == (1, 1000 + 3)  # three steps check the environment first
+
+
+def test_a_skill_outside_the_space_is_refused(case):
+    _, env, _, skills = case
+    for z in -1, 99, "left", [np.nan, 0.0]:
+        with pytest.raises(etude.SettingError, match="A skill is"):
+            skills.start(z, *env().reset())
