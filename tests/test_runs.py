@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from toys import Point, Switches, discover, same_arrays
+from gymnasium import spaces
+from toys import Point, Spaces, Switches, discover, same_arrays
 
 import etude
 from etude.api import run
@@ -44,7 +45,11 @@ def contents(folder):
         ),
         (lambda: Point(offset=float("inf")), "metra", {}, "is inf at step 0"),
         (Switches, "focused-vic", {"targets": "lamp", "features": "pos"}, "not among the features"),
-        (Switches, "focused-vic", {"targets": {"lamp": 2}, "skills": 5}, "the targets need 2"),
+        (Switches, "focused-vic", {"targets": {"lamp": 2}, "skills": 5}, r"\(lamp\) need 2"),
+        (Switches, "focused-vic", {"skills": 4}, r"\(lamp, pos, vase\) need 6"),
+        (Spaces(spaces.MultiDiscrete([1000] * 3), spaces.Discrete(2)), "vic", {}, "1.00e.9 states"),
+        (Spaces(spaces.Discrete(10**5), spaces.Discrete(2)), "diayn", {}, "100,000 network inputs"),
+        (Point, etude.METRA(dimensions=3), {"skills": 4}, "not both"),
         (Switches, "focused-vic", {"targets": {"lamp": 1}}, "at least 2"),
     ],
 )

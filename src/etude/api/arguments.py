@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 from etude.core.errors import LimitError, SettingError
@@ -16,6 +17,7 @@ from etude.worlds.rounds import DEFAULT_HORIZON
 Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
 
 MAX_HORIZON = 1_000_000
+MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
 
 
@@ -85,20 +87,25 @@ def resolve_targets(
                     f"({names(roles.features)}). Add it to `features`."
                 )
             targets[variable.name] = count
-    total = sum(count or 2 for count in targets.values())
-    whole("the targets' number of skills", total, 0, MAX_SKILLS)
-    if (
-        skills is not None
-        and targets
-        and (skills != total if all(targets.values()) else skills < total)
-    ):
+    # Which features the agent can change is known only after training, so count on all of them.
+    needs = targets or dict.fromkeys(variable.name for variable in roles.features)
+    total = sum(count or 2 for count in needs.values())
+    if total > MAX_SKILLS:
+        raise LimitError(
+            f"{len(needs)} targets need {total} skills; the limit is {MAX_SKILLS}. "
+            "Name fewer `targets`."
+        )
+    if skills is not None and (skills != total if all(needs.values()) else skills < total):
         raise SettingError(
-            f"`skills` is {skills}, but the targets need {total}. Leave `skills` out."
+            f"`skills` is {skills}, but the targets ({', '.join(needs)}) need {total}. "
+            "Leave `skills` out, or name other `targets`."
         )
     return targets or None
 
 
-def require_discrete(method: Method, roles: Roles, continuous_actions: int) -> None:
+def require_tabular(
+    method: Method, roles: Roles, catalogue: Catalogue, continuous_actions: int
+) -> None:
     continuous = [v for v in roles.state().variables if v.kind == "real"]
     if continuous or continuous_actions:
         cause = "the actions are" if continuous_actions else f"{names(continuous[:5])} is"
@@ -106,6 +113,12 @@ def require_discrete(method: Method, roles: Roles, continuous_actions: int) -> N
             f"{method.name!r} needs discrete observations and actions, but {cause} continuous. "
             "Use 'metra', 'lsd' or 'diayn'"
             + ("." if continuous_actions else ", or name discrete `observe` and `features`.")
+        )
+    if (states := catalogue.combinations(roles.state().variables)) > MAX_DECLARED_STATES:
+        raise LimitError(
+            f"The variables' spaces allow {Decimal(states):.3g} states; the tabular engine's limit "
+            f"is {MAX_DECLARED_STATES:,}. Name fewer variables in `observe` and `features`, or use "
+            "'diayn' or 'metra'."
         )
 
 

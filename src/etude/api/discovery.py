@@ -13,6 +13,7 @@ from etude.core.errors import EnvError
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, Method
 from etude.methods import table
+from etude.methods.focus import Focus
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.skills.base import Skills
@@ -79,9 +80,11 @@ def discover(
         actions = describe_actions(first.action_space, action_bounds)
         seen = probe(first, actions)
         roles = seen.catalogue.roles(observe, features, coverage, list(wanted))
-        resolved = arguments.resolve_targets(wanted, skills, seen.catalogue, roles)
+        resolved = None
+        if isinstance(method, Focus):
+            resolved = arguments.resolve_targets(wanted, skills, seen.catalogue, roles)
         if engine == "tabular":
-            arguments.require_discrete(method, roles, actions.dimensions)
+            arguments.require_tabular(method, roles, seen.catalogue, actions.dimensions)
         seen.check(roles.layout())
         processes = processes_for(seen.step_seconds, steps, learner=engine == "neural")
         with World(source, first, roles.layout(), actions, min(COPIES, steps), processes) as world:

@@ -7,7 +7,7 @@ from typing import Any
 
 from etude.api.arguments import MAX_HORIZON, optional_whole, whole
 from etude.api.reopening import reopened, source_of
-from etude.core.errors import LimitError
+from etude.core.errors import LimitError, SettingError
 from etude.core.variables import Layout
 from etude.measures.evaluation import Evaluation, episode_count, measure
 from etude.runs.folder import RunFolder
@@ -38,8 +38,10 @@ def evaluate(
         episodes: Default: 48, or 8 for each discrete skill if that is more.
         horizon: Episodes are cut after this many steps. Default: as in training.
         seed: Chooses the starts and the continuous skills.
-        picture: A PNG file to draw the skills in.
+        picture: A PNG, PDF or SVG file to draw the skills in.
     """
+    if picture is not None and Path(picture).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise SettingError(f"`picture` must end in .png, .pdf or .svg, unlike {picture}.")
     config = None
     if not isinstance(skills, Skills):
         folder, skills = RunFolder(skills), load(skills)

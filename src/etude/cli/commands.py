@@ -120,7 +120,7 @@ def evaluate(
         episodes: Default: 48, or 8 for each discrete skill if that is more.
         horizon: Episodes are cut after this many steps. Default: as in training.
         seed: Chooses the starts and the continuous skills.
-        picture: A PNG file to draw the skills in.
+        picture: A PNG, PDF or SVG file to draw the skills in.
         json: Print the result as JSON.
     """
     from etude.report import summary

@@ -35,9 +35,14 @@ def writing(path: Path) -> Iterator[None]:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def partial_path(path: Path) -> Path:
+    """Where `path`'s new content is written before it takes the name."""
+    return path.parent / f".{path.name}.partial"
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave `path` with either its old content or all of the new, whatever happens."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial = partial_path(path)
     with writing(path):
         try:
             with partial.open("wb") as file:

@@ -31,7 +31,7 @@ def forward(xp: ModuleType, layers: Layers, x: Tensor, *, normalise: bool = Fals
     for weight, bias in layers[:-1]:
         x = x @ weight + bias
         if normalise:
-            x = x * ((x * x).mean(axis=-1, keepdims=True) + 1e-6) ** -0.5
+            x = x * (1 / xp.sqrt((x * x).mean(axis=-1, keepdims=True) + 1e-6))
         x = xp.maximum(x, 0)
     weight, bias = layers[-1]
     return x @ weight + bias

@@ -21,8 +21,11 @@ class DIAYN(Objective):
 
     default_steps: ClassVar[int] = 100_000
 
+    effort: float = Field(
+        default=0.0, ge=0, description="the cost of ‖action‖², in typical rewards"
+    )
     noise: float = Field(
-        default=0.3, ge=0, description="on the classifier's input, in standard deviations"
+        default=0.5, ge=0, description="on the classifier's input, in standard deviations"
     )
 
     def prior(self, skills: int | None, features: int) -> Prior:

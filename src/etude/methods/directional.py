@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 from pydantic import Field
 
+from etude.core.errors import SettingError
 from etude.core.networks import Tensor
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.neural.objective import Objective, Params, Transitions
@@ -22,7 +23,9 @@ class Directional(Objective):
         """(..., F) -> (..., Z)"""
 
     def prior(self, skills: int | None, features: int) -> Prior:
-        if skills is not None:
+        if skills and self.dimensions:
+            raise SettingError("Give `skills` for discrete skills or `dimensions`, not both.")
+        if skills:
             return Prior(kind="discrete", size=skills)
         return Prior(kind="direction", size=self.dimensions or min(2, features))
 

@@ -34,7 +34,7 @@ class SAC(Settings):
     discrete_entropy: float = Field(
         default=0.3, gt=0, lt=1, description="target, as a share of log n"
     )
-    replay: int = Field(default=400_000, ge=1000, description="transitions kept")
+    replay: int = Field(default=50_000, ge=1000, description="transitions kept")
 
 
 CRITIC_UPDATES = 2  # for each update of the actor
@@ -94,21 +94,22 @@ def update(
         value, surplus = soft_value(actor, critics.params, state, noise[-1])
         return -value.mean(), (value.mean(), surplus.mean())
 
-    for i in range(CRITIC_UPDATES):
-        batch = Batch(*(field[i] for field in batches))
-        future, _ = soft_value(actor.params, targets, batch.next_state, noise[i])
+    def update_critics(critics: Trained, inputs: tuple[Batch, Tensor]) -> tuple[Trained, Tensor]:
+        batch, noise = inputs
+        future, _ = soft_value(actor.params, targets, batch.next_state, noise)
         wanted = batch.reward + batch.discount * future
         gradient, loss = jax.grad(critic_loss, has_aux=True)(critics.params, batch, wanted)
-        critics = descend(critics, gradient, sac.learning_rate)
+        return descend(critics, gradient, sac.learning_rate), loss
 
-    gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params, batch.state)
+    critics, losses = jax.lax.scan(update_critics, critics, (batches, noise[:-1]))
+    gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params, batches.state[-1])
     learner = Learner(
         descend(actor, gradient, sac.learning_rate),
         critics,
         optax.incremental_update(critics.params, targets, sac.target_rate),
         descend(log_temperature, surplus, sac.learning_rate),
     )
-    return learner, {"critic_loss": loss, "value": value, "temperature": temperature}
+    return learner, {"critic_loss": losses.mean(), "value": value, "temperature": temperature}
 
 
 def _q_values(critics: list[Layers], state: Tensor, units: Tensor) -> list[Tensor]:

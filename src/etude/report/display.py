@@ -1,9 +1,11 @@
 """What a run shows while it goes, and when it ends."""
 
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import pairwise
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -51,7 +53,7 @@ class Display:
                 marks.append((now, steps))
                 del marks[:-200]
                 quality = [form.format(row[name]) for name, form in _QUALITY.items() if name in row]
-                status = ", ".join([f"{_time_left(marks, total)} left", *quality])
+                status = ", ".join([_time_left(marks, total), *quality])
                 bar.update(task, completed=steps, description=status)
                 if not has_bar and now - printed > _SECONDS_PER_LINE:
                     printed = now
@@ -65,8 +67,10 @@ def duration(seconds: float) -> str:
 
 
 def _time_left(marks: list[tuple[float, int]], total: int) -> str:
-    """From the later half of the recent marks, since the first steps include compilation."""
-    (then, done_then), (now, done) = marks[len(marks) // 2], marks[-1]
-    if done == done_then:
-        return "--:--"
-    return duration((total - done) * (now - then) / (done - done_then))
+    """At the median of the recent rates, which compilation does not distort."""
+    rates = [(t - s) / (n - m) for (s, m), (t, n) in pairwise(marks) if n > m]
+    if marks[-1][1] == total:
+        return "finishing"
+    if not rates:
+        return "starting"
+    return f"{duration((total - marks[-1][1]) * statistics.median(rates))} left"

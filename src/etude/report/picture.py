@@ -17,7 +17,7 @@ _MOST_LABELS = 32
 
 
 def draw(evaluation: Evaluation, path: Path) -> None:
-    """Write a PNG file."""
+    """Write a file of the kind that its suffix says."""
     with mpl.rc_context({"text.parse_math": False, "text.usetex": False}):  # names stay text
         figure = Figure(figsize=(11, 5.2), layout="constrained")
         figure.suptitle(f"{evaluation.header.method}: {evaluation.header.prior}")
@@ -38,7 +38,7 @@ def draw(evaluation: Evaluation, path: Path) -> None:
                 *left.get_legend_handles_labels(), loc="outside left center", frameon=False
             )
         content = io.BytesIO()
-        figure.savefig(content, format="png", dpi=110)
+        figure.savefig(content, format=path.suffix[1:].lower(), dpi=110)
     write_atomically(path, content.getvalue())
 
 

@@ -10,7 +10,14 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from etude.core.arrays import Arrays, read_arrays, write_arrays, write_atomically, writing
+from etude.core.arrays import (
+    Arrays,
+    partial_path,
+    read_arrays,
+    write_arrays,
+    write_atomically,
+    writing,
+)
 from etude.core.config import Config
 from etude.core.errors import FileError
 from etude.core.settings import Record, explain
@@ -143,6 +150,7 @@ class RunFolder:
     def drop_checkpoint(self) -> None:
         with writing(self.checkpoint_file):
             self.checkpoint_file.unlink(missing_ok=True)
+            partial_path(self.checkpoint_file).unlink(missing_ok=True)  # left by a kill
 
 
 def _line(row: Row) -> bytes:

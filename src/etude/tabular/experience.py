@@ -56,7 +56,7 @@ class Experience:
         found = np.array([index.setdefault(tuple(r), len(index)) for r in rows.tolist()], np.int64)
         if len(index) > MAX_STATES:
             raise LimitError(
-                f"The environment has more than {MAX_STATES:,} states, the tabular engine's limit. "
+                f"Exploration has met more than {MAX_STATES:,} states, the tabular engine's limit. "
                 "Name fewer variables in `observe` and `features`, or use 'diayn' or 'metra'."
             )
         np.add.at(self._arrivals, found, 1)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
-from etude.core.variables import Variable, names
+from etude.core.variables import Variable
 from etude.tabular.factors import Factors
 
 DEFAULT_SKILLS = 16
@@ -32,22 +31,11 @@ def focused_groups(
     chosen = [by_name[name] for name in targets] if targets else list(changeable)
     fixed = [(targets or {}).get(variable.name) for variable in chosen]
     counts = fixed if all(fixed) else allocate([factors.value_count(v) for v in chosen], skills)
-    if skills is not None and skills < 2 * len(chosen):
-        raise SettingError(
-            f"{skills} skills are too few: each target ({names(chosen)}) needs two. "
-            f"Ask for {2 * len(chosen)}, or name fewer `targets`."
-        )
-    groups = [
+    return [
         Group(target.name, (target,), tuple(v for v in changeable if not v.overlaps(target)), count)
         for target, count in zip(chosen, counts, strict=True)
         if count
     ]
-    if (total := sum(group.skills for group in groups)) > MAX_SKILLS:
-        raise LimitError(
-            f"The {len(groups)} targets need {total} skills; the limit is {MAX_SKILLS}. "
-            "Name fewer `targets`."
-        )
-    return groups
 
 
 def allocate(values: Sequence[int], skills: int | None) -> list[int]:

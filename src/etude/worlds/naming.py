@@ -1,5 +1,6 @@
 """Resolve the names that users give to variables, and fill in the defaults."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from gymnasium import spaces
 from etude.core.arrays import Array
 from etude.core.errors import EtudeError, VariableError, suggest
 from etude.core.variables import Roles, Variable
-from etude.worlds.spaces import Member, Space, members, variable_of
+from etude.worlds.spaces import Member, Space, members, value_count, variable_of
 
 Names: TypeAlias = str | Sequence[str]
 
@@ -53,6 +54,12 @@ class Catalogue:
                 f"Name one or more variables, such as 'obs[0:2]' or a key, not {names!r}."
             )
         return list(dict.fromkeys(v for name in listed for v in self._resolve(name.strip())))
+
+    def combinations(self, variables: Iterable[Variable]) -> int:
+        """How many values the observation space allows discrete `variables` together."""
+        space_at = {member.path: member.space for member in self._everything}
+        numbers = {(v.path, pick) for v in variables if v.source == "obs" for pick in v.picks}
+        return math.prod(value_count(space_at[path], pick) for path, pick in numbers)
 
     def _resolve(self, name: str) -> list[Variable]:
         if name in self._members:

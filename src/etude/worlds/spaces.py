@@ -63,6 +63,27 @@ def variable_of(member: Member) -> Variable:
     return Variable(name=name, source="obs", path=path, length=length, picks=picks, **kind)
 
 
+def value_count(space: Space, pick: int) -> int:
+    """How many values one number of a discrete space can take; 1 if the space does not say."""
+    if isinstance(space, spaces.Box) and not space.is_bounded():
+        return 1
+    low, high = _ends(space) or (0, 0)
+    return int(np.ravel(high)[pick]) - int(np.ravel(low)[pick]) + 1
+
+
+def _ends(space: Space) -> Bounds | None:
+    """The least and the greatest values, or None for a space that has no such arrays."""
+    if isinstance(space, spaces.Box):
+        return space.low, space.high
+    if isinstance(space, spaces.Discrete):
+        return space.start, space.start + space.n - 1
+    if isinstance(space, spaces.MultiDiscrete):
+        return space.start, space.start + space.nvec - 1
+    if isinstance(space, spaces.MultiBinary):
+        return np.zeros(space.shape), np.ones(space.shape)
+    return None
+
+
 def _is_image(box: spaces.Box) -> bool:
     """Two sides of 8 or more, and either bytes or a third axis."""
     has_plane = sum(side >= 8 for side in box.shape) >= 2
@@ -99,21 +120,13 @@ def _describe(space: Space, bounds: Bounds | None) -> Actions:
         return Actions(kind="dict", keys=keys, members=parts)
     if isinstance(space, spaces.Tuple):
         return Actions(kind="tuple", members=tuple(_describe(s, bounds) for s in space.spaces))
-    low: Any
-    high: Any
-    if isinstance(space, spaces.Box):
-        low, high = _box_bounds(space, bounds)
-    elif isinstance(space, spaces.Discrete):
-        low, high = space.start, space.start + space.n - 1
-    elif isinstance(space, spaces.MultiDiscrete):
-        low, high = space.start, space.start + space.nvec - 1
-    elif isinstance(space, spaces.MultiBinary):
-        low, high = np.zeros(space.shape), np.ones(space.shape)
-    else:
+    ends = _box_bounds(space, bounds) if isinstance(space, spaces.Box) else _ends(space)
+    if ends is None:
         raise EnvError(
             f"etude cannot act in {space!r:.80}. It takes Gymnasium's Box, Discrete, "
             "MultiDiscrete and MultiBinary spaces, and any Dict or Tuple of them."
         )
+    low, high = ends
     return Actions(
         kind="box" if isinstance(space, spaces.Box) else "discrete",
         shape=space.shape or (),
