@@ -40,7 +40,7 @@ def test_discrete_metra_skills_part_ways():
 
 
 def test_diayn_skills_are_distinct_and_far_apart():
-    evaluation = etude.evaluate(discover(Point, "diayn", 32_000), Point)
+    evaluation = etude.evaluate(discover(Point, "diayn", 100_000), Point)
     assert evaluation.trained.accuracy >= 0.95
     assert evaluation.trained.closest_pair > 5 * evaluation.untrained.closest_pair
 

@@ -42,6 +42,11 @@ def test_mixed_actions_find_the_best_of_both_parts():
     assert best == pytest.approx([0.5, 2], abs=0.1)
 
 
+def test_the_pace_falls_to_zero_at_the_end():
+    assert [sac.SAC(cool_down=0.5).pace(p) for p in (0, 0.5, 0.75, 1)] == [1, 1, 0.5, 0]
+    assert sac.SAC(cool_down=0).pace(1) == 1
+
+
 def test_the_discount_follows_the_duration():
     discounts = sac.discount_after(0.5, np.array([1, 3, 3]), np.array([False, False, True]))
     assert discounts.tolist() == [0.5, 0.125, 0]

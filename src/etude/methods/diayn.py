@@ -24,6 +24,7 @@ class DIAYN(Objective):
     effort: float = Field(
         default=0.0, ge=0, description="the cost of ‖action‖², in typical rewards"
     )
+    learning_rate: float = Field(default=1e-3, gt=0, description="the classifier's")
     noise: float = Field(
         default=0.5, ge=0, description="on the classifier's input, in standard deviations"
     )

@@ -159,6 +159,7 @@ class JointTrainer:
             encoders,
             rng.standard_normal(noise_shape, dtype=np.float32),
             rng.integers(2**31, dtype=np.int32),
+            np.float32(settings.pace(self._world.steps / self._config.steps)),
         )
         return metrics
 

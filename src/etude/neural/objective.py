@@ -28,13 +28,13 @@ class Objective(Method):
     """`loss` and `reward` are pure and are compiled. The schedule descends the loss with Adam."""
 
     engine: ClassVar[Engine] = "neural"
-    default_steps: ClassVar[int] = 400_000
+    default_steps: ClassVar[int] = 500_000
 
     learner: SAC = SAC()
     width: int = Field(default=64, gt=0, le=4096, description="of the model's two hidden layers")
     learning_rate: float = Field(default=3e-4, gt=0, description="the model's")
     fall_penalty: float = Field(
-        default=10.0, ge=0, description="termination's cost, in typical rewards"
+        default=100.0, ge=0, description="termination's cost, in typical rewards"
     )
     effort: float = Field(
         default=0.2, ge=0, description="the cost of ‖action‖², in typical rewards"

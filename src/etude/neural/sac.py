@@ -25,6 +25,7 @@ class SAC(Settings):
     batch: int = Field(default=128, gt=0, le=8192)
     steps_per_update: int = Field(default=8, gt=0, le=10_000, description="per critic update")
     learning_rate: float = Field(default=1e-3, gt=0)
+    cool_down: float = Field(default=0.3, ge=0, le=1, description="see `pace`")
     discount: float = Field(default=0.99, ge=0, lt=1)
     return_steps: int = Field(
         default=3, gt=0, le=20, description="rewards summed before bootstrapping"
@@ -35,6 +36,13 @@ class SAC(Settings):
         default=0.3, gt=0, lt=1, description="target, as a share of log n"
     )
     replay: int = Field(default=50_000, ge=1000, description="transitions kept")
+
+    def pace(self, progress: float) -> float:
+        """The learning rates' factor. It falls to 0 over the last `cool_down` of a run.
+
+        At a constant rate the policy keeps jittering, and the last one can be among the worst.
+        """
+        return min(1.0, (1 - progress) / self.cool_down) if self.cool_down else 1.0
 
 
 CRITIC_UPDATES = 2  # for each update of the actor
@@ -71,9 +79,13 @@ def init(sac: SAC, rng: np.random.Generator, inputs: int, dimensions: int, choic
 
 
 def update(
-    sac: SAC, learner: Learner, batches: Batch, noise: Tensor
+    sac: SAC, learner: Learner, batches: Batch, noise: Tensor, pace: Tensor = 1.0
 ) -> tuple[Learner, dict[str, Tensor]]:
-    """`batches` has a leading axis of CRITIC_UPDATES; `noise` is (CRITIC_UPDATES + 1, B, d)."""
+    """`batches` has a leading axis of CRITIC_UPDATES; `noise` is (CRITIC_UPDATES + 1, B, d).
+
+    `pace` multiplies the learning rate.
+    """
+    rate = pace * sac.learning_rate
     actor, critics, targets, log_temperature = learner
     temperature = jnp.exp(log_temperature.params)
 
@@ -99,15 +111,15 @@ def update(
         future, _ = soft_value(actor.params, targets, batch.next_state, noise)
         wanted = batch.reward + batch.discount * future
         gradient, loss = jax.grad(critic_loss, has_aux=True)(critics.params, batch, wanted)
-        return descend(critics, gradient, sac.learning_rate), loss
+        return descend(critics, gradient, rate), loss
 
     critics, losses = jax.lax.scan(update_critics, critics, (batches, noise[:-1]))
     gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params, batches.state[-1])
     learner = Learner(
-        descend(actor, gradient, sac.learning_rate),
+        descend(actor, gradient, rate),
         critics,
         optax.incremental_update(critics.params, targets, sac.target_rate),
-        descend(log_temperature, surplus, sac.learning_rate),
+        descend(log_temperature, surplus, rate),
     )
     return learner, {"critic_loss": losses.mean(), "value": value, "temperature": temperature}
 

@@ -35,6 +35,7 @@ def update_block(
     encoders: Encoders,
     noise: Tensor,
     seed: Tensor,
+    pace: Tensor,
 ) -> tuple[State, Metrics]:
     """`segments` has leading axes (updates, CRITIC_UPDATES, B). Metrics are the block's means."""
 
@@ -50,7 +51,7 @@ def update_block(
         gradient, metrics = jax.grad(objective.loss, has_aux=True)(
             state.model.params, first_steps, prior, loss_key
         )
-        model = descend(state.model, gradient, objective.learning_rate)
+        model = descend(state.model, gradient, pace * objective.learning_rate)
 
         all_steps = Transitions(before, after, skill, encoders.step_size)
         rewards = objective.reward(model.params, all_steps, prior, reward_key)
@@ -59,7 +60,9 @@ def update_block(
         batches = _batches(
             objective, segments, encoders.observe, rewards / jnp.sqrt(square + 1e-12)
         )
-        learner, learner_metrics = sac.update(objective.learner, state.learner, batches, noise)
+        learner, learner_metrics = sac.update(
+            objective.learner, state.learner, batches, noise, pace
+        )
         metrics = {"reward": rewards[..., 0].mean(), **metrics, **learner_metrics}
         return State(learner, model, square), metrics
 
