@@ -28,7 +28,7 @@ class Scores:
     fall_rate: float  # episodes that the environment terminated
     closest_pair: float | None = None  # discrete skills: the spread of the two most alike
     accuracy: float | None = None  # discrete neural skills: see `formulas.accuracy`
-    outcomes: float | None = None  # tabular skills: different final states from one start
+    outcomes: float | None = None  # tabular skills: different clean final states from one start
     side_effect_rate: float | None = None  # focused skills: a non-target feature ended changed
 
 
@@ -100,12 +100,13 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
         uncontrolled = [
             name for name, seen in zip(layout.labels, affected, strict=True) if not seen
         ]
+    has_control = any(v.name not in header.uncontrolled for v in header.roles.features)
     ours, theirs = trained.scores(), untrained.scores()
     return Evaluation(
         episodes=episodes,
         trained=ours,
         untrained=theirs,
-        better_than_untrained=_is_better(ours, theirs),
+        better_than_untrained=has_control and _is_better(ours, theirs),
         uncontrolled=list(dict.fromkeys(uncontrolled)),
         per_skill=trained.per_skill() if prior.kind == "discrete" else [],
         header=header,
@@ -116,10 +117,9 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
 
 
 def _is_better(trained: Scores, untrained: Scores) -> bool:
-    """Tabular skills stop where they like, so what counts for them is how many places that is."""
-    if trained.outcomes is not None and untrained.outcomes is not None:
-        return trained.outcomes > untrained.outcomes
-    return trained.spread > _BETTER * untrained.spread
+    """Focused skills often end where they began, so more clean outcomes count as well."""
+    has_more_outcomes = (trained.outcomes or 0) > (untrained.outcomes or 0)
+    return has_more_outcomes or trained.spread > _BETTER * untrained.spread
 
 
 class _Episodes:
@@ -137,6 +137,12 @@ class _Episodes:
             v: formulas.distance(layout, [v], starts, self._finals) > 0
             for v in header.roles.features
         }
+        self._side_effects = np.zeros_like(self._falls)
+        by_name = {variable.name: variable for variable in header.roles.features}
+        for z, target in enumerate(header.targets):
+            for variable, changed in self._changed.items():
+                if not (variable.overlaps(by_name[target]) or variable.name in header.uncontrolled):
+                    self._side_effects[:, z] |= changed[:, z]
 
     def affected(self) -> Array:
         return formulas.affected(self._paths, self._lengths)
@@ -147,7 +153,8 @@ class _Episodes:
         gaps = formulas.pair_gaps(layout, coverage, finals)
         is_discrete, is_tabular = header.prior.kind == "discrete", header.engine == "tabular"
         controlled = layout.columns(v for v in features if v.name not in header.uncontrolled)
-        side_effects = [self._side_effect_rate(z) for z in range(len(header.targets))]
+        is_clean = ~(self._side_effects | self._falls)
+        clean_finals = np.where(is_clean[..., None], finals, self._paths[:, :, 0])
         return Scores(
             cells=formulas.cells(
                 self.rollouts.paths[:CELL_EPISODES][..., layout.columns(coverage)]
@@ -161,8 +168,8 @@ class _Episodes:
                 if is_discrete and not is_tabular
                 else None
             ),
-            outcomes=formulas.outcomes(finals[..., controlled]) if is_tabular else None,
-            side_effect_rate=float(np.mean(side_effects)) if side_effects else None,
+            outcomes=formulas.outcomes(clean_finals[..., controlled]) if is_tabular else None,
+            side_effect_rate=float(self._side_effects.mean()) if header.targets else None,
         )
 
     def per_skill(self) -> list[SkillScores]:
@@ -175,16 +182,7 @@ class _Episodes:
                 reach=float(self._reach[:, z].mean()),
                 fall_rate=float(self._falls[:, z].mean()),
                 changed={v.name: float(c[:, z].mean()) for v, c in self._changed.items()},
-                side_effect_rate=self._side_effect_rate(z) if targets else None,
+                side_effect_rate=float(self._side_effects[:, z].mean()) if targets else None,
             )
             for z in range(self._header.prior.size)
         ]
-
-    def _side_effect_rate(self, z: int) -> float:
-        target = next(v for v in self._changed if v.name == self._header.targets[z])
-        others = [
-            changed[:, z]
-            for variable, changed in self._changed.items()
-            if not variable.overlaps(target) and variable.name not in self._header.uncontrolled
-        ]
-        return float(np.any(others, axis=0).mean())

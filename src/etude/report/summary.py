@@ -18,7 +18,7 @@ _SCORES = {
     "spread": ("distance between skills", ".3g"),
     "closest_pair": ("  between the closest two", ".3g"),
     "accuracy": ("told apart by final state", ".0%"),
-    "outcomes": ("different outcomes of a start", ".1f"),
+    "outcomes": ("clean outcomes of a start", ".1f"),
     "side_effect_rate": ("side effects", ".0%"),
     "fall_rate": ("falls (terminations)", ".0%"),
 }
