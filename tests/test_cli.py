@@ -59,7 +59,8 @@ def test_discover_says_what_it_chose_and_what_to_do_next(capsys):
 
 
 def test_flags_reach_the_run_and_json_is_all_that_is_printed(capsys, tmp_path):
-    flags = "--targets lamp=2 pos=3 --env-kwargs pit=(0,4) --settings penalty=4 step_cost=0.01"
+    flags = "--targets lamp=2 pos=3 --env-kwargs pit=(0,4) --settings penalty=4"
+    flags += " --settings step_cost=0.01"
     main(["discover", f"{__file__}:Chatty", *SWITCHES[2:], *flags.split(), "--out", "x", "--json"])
     result = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in result["evaluation"]["per_skill"]] == ["lamp"] * 2 + [

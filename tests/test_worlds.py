@@ -11,7 +11,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from toys import Counter, Point, SlowPoint, discover
+from toys import Counter, Point, SlowPoint, TimeIsUp, discover
 
 import etude
 from etude.core.machine import cores
@@ -55,6 +55,20 @@ def test_the_horizon_truncates():
         _, after, terminated, ended = play(world, horizon=4)
     assert after[ended][:, 1].tolist() == [4] * 20
     assert not terminated.any()
+
+
+@pytest.mark.parametrize(("copies", "falls"), [(16, 0), (1, 7)])  # alone, it takes 8 episodes
+def test_a_time_limit_reported_as_termination_is_no_fall(copies, falls):
+    with world_of(lambda: TimeIsUp(Counter()), copies) as world:
+        _, _, terminated, ended = play(world, steps=60)
+    assert (ended.sum(), terminated.sum()) == (20 * copies, falls)
+
+
+def test_real_falls_stay_falls_beside_such_a_limit():
+    with world_of(lambda: TimeIsUp(Point(pit=0.3)), copies=16) as world:
+        _, after, terminated, _ = play(world, steps=200)
+    is_pit = after[..., 0] > 0.3
+    assert terminated[is_pit].mean() > 0.9 and terminated[100:][~is_pit[100:]].sum() == 0
 
 
 def test_copies_have_their_own_streams():

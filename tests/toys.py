@@ -153,6 +153,14 @@ class Spaces(Toy):
         return self.observation_space.sample()
 
 
+class TimeIsUp(gymnasium.Wrapper):
+    """Reports the time limit as termination, as many home-made environments do."""
+
+    def step(self, action):
+        obs, reward, terminated, truncated, info = self.env.step(action)
+        return obs, reward, terminated or truncated, False, info
+
+
 def discover(env, method, steps=1600, **options):
     return etude.discover(env, method, steps=steps, progress=False, **options)
 

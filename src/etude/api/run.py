@@ -62,7 +62,8 @@ class Run:
             while world.steps < self.config.steps:
                 log(trainer.round(lambda: show(world.steps, rows[-1] if rows else {})))
                 if folder and (now := time.monotonic()) >= due:
-                    folder.save(Checkpoint(world.steps, rows, trainer.state()))
+                    state = trainer.state() | {"time_limit": world.time_limit.state}
+                    folder.save(Checkpoint(world.steps, rows, state))
                     took = time.monotonic() - now
                     due = now + max(CHECKPOINT_SECONDS, took / _CHECKPOINT_SHARE)
             skills, figures = trainer.finish()
@@ -78,6 +79,7 @@ class Run:
             return []
         self._trainer.restore(checkpoint.state)
         self.world.steps = checkpoint.steps
+        self.world.time_limit.state = checkpoint.state["time_limit"]
         self.display.note(f"Resuming from step {checkpoint.steps:,}.")
         return checkpoint.rows
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from tyro.conf import arg
+from tyro.conf import UseAppendAction, arg
 
 import etude
 from etude.cli import values
@@ -16,8 +16,10 @@ from etude.cli import values
 if TYPE_CHECKING:
     from etude.report.display import Display
 
-Variables = Annotated[tuple[str, ...], arg(metavar="NAME ...", help_behavior_hint="")]
-Assignments = Annotated[tuple[str, ...], arg(metavar="NAME=VALUE ...", help_behavior_hint="")]
+# A flag that is given twice adds to its words, where the default would drop the first ones.
+Words = UseAppendAction[tuple[tuple[str, ...], ...]]
+Variables = Annotated[Words, arg(metavar="NAME ...", help_behavior_hint="")]
+Assignments = Annotated[Words, arg(metavar="NAME=VALUE ...", help_behavior_hint="")]
 Count = Annotated[int | None, arg(metavar="N", help_behavior_hint="")]
 Env = Annotated[str | None, arg(metavar="ENV", help_behavior_hint="")]
 
@@ -69,13 +71,15 @@ def discover(
     with _running(folder, json) as display:
         etude.discover(
             env,
-            env_kwargs=values.assignments("--env-kwargs", env_kwargs),
+            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
             steps=None if steps is None else values.step_count(steps),
-            targets=values.targets(targets),
-            method=build(method, values.nested(values.assignments("--settings", settings))),
-            observe=observe or None,
-            features=features or None,
-            coverage=coverage or None,
+            targets=values.targets(sum(targets, ())),
+            method=build(
+                method, values.nested(values.assignments("--settings", sum(settings, ())))
+            ),
+            observe=sum(observe, ()) or None,
+            features=sum(features, ()) or None,
+            coverage=sum(coverage, ()) or None,
             skills=skills,
             seed=seed,
             horizon=horizon,
@@ -129,7 +133,7 @@ def evaluate(
         evaluation = etude.evaluate(
             skills,
             env,
-            env_kwargs=values.assignments("--env-kwargs", env_kwargs),
+            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
             episodes=episodes,
             horizon=horizon,
             seed=seed,

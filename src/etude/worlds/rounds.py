@@ -42,7 +42,7 @@ class Round:
         self.left -= 1
         self._ages += 1
         ended = terminated | truncated | (self._ages == self._horizon) | (self.left == 0)
-        moves = Moves(self.rows, after, terminated, ended)
+        moves = Moves(self.rows, after, self._world.time_limit.falls(self._ages, terminated), ended)
         self.rows = after
         if self.left and ended.any():
             which = np.flatnonzero(ended)

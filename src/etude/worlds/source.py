@@ -94,8 +94,8 @@ def _from_text(text: str, kwargs: dict[str, Any]) -> Source:
         raise EnvError(f"Name the class or function in the file too, as in {text}:MyEnv.")
     if place.endswith(".py"):
         place = str(Path(place).expanduser().resolve())
-    reference = _reference(f"{place}:{name}" if place else name, kwargs)
     module = _import(place) if place else None
+    reference = _reference(f"{_lasting_place(module)}:{name}" if module else name, kwargs)
     if module is not None and hasattr(module, name):
         inner = find(getattr(module, name), kwargs)
         factory = inner.factory if inner.borrowed else partial(_call, place, name, kwargs)
@@ -161,7 +161,19 @@ def _import_path(factory: Callable[..., Env]) -> str | None:
     """None for what lives in the main script: importing that would run it again."""
     module, name = getattr(factory, "__module__", ""), getattr(factory, "__qualname__", "")
     found = getattr(sys.modules.get(module), name, None) is factory
-    return f"{module}:{name}" if found and module != "__main__" else None
+    return (
+        f"{_lasting_place(sys.modules[module])}:{name}" if found and module != "__main__" else None
+    )
+
+
+def _lasting_place(module: ModuleType) -> str:
+    """A lone file goes by its path, so that it is found from any working folder."""
+    file = getattr(module, "__file__", None) or ""
+    return (
+        str(Path(file).resolve())
+        if file.endswith(".py") and not module.__package__
+        else module.__name__
+    )
 
 
 def _reference(env: str | None, kwargs: dict[str, Any]) -> Reference | None:

@@ -13,6 +13,7 @@ from etude.core.machine import cores
 from etude.core.variables import Layout
 from etude.worlds.copies import Copies, Step
 from etude.worlds.source import Env, Source
+from etude.worlds.time_limit import HiddenTimeLimit
 from etude.worlds.worker import Worker
 
 COPIES = 16
@@ -47,6 +48,7 @@ class World:
     ) -> None:
         self.layout, self.actions = layout, actions
         self.steps = 0
+        self.time_limit = HiddenTimeLimit()
         self._workers: list[Worker] = []
         with ExitStack() as cleanup:
             envs = [first]
