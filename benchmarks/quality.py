@@ -12,16 +12,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from timing import ETUDE, EXAMPLES, timed
 
 import etude
 
 EVALUATION_SEED = 1000
+sys.path.append(str(EXAMPLES))
 
 
 def taxi(run: Path) -> str:
     """From each of Taxi's 300 starts: is the passenger carried to both free stands, and back?"""
-    sys.path.append(str(EXAMPLES))
     from taxi import make_taxi
 
     skills, env = etude.load(run), make_taxi()
@@ -78,6 +79,21 @@ def falls(run: Path) -> str:
     )
 
 
+def goals(run: Path) -> str:
+    """Twenty random goals, 1 to 4 from the start. The skill is chosen again at every step."""
+    from point import Point
+
+    skills, env, rng = etude.load(run), Point(), np.random.default_rng(EVALUATION_SEED)
+    misses = []
+    for seed in range(20):
+        (obs, _), angle, truncated = env.reset(seed=seed), rng.uniform(0, 2 * np.pi), False
+        goal = obs + rng.uniform(1, 4) * np.array([np.cos(angle), np.sin(angle)])
+        while not truncated:
+            obs, _, _, truncated, _ = env.step(skills.start(skills.toward(goal, obs), obs).act(obs))
+        misses.append(np.linalg.norm(obs - goal))
+    return f"{sum(miss <= 0.3 for miss in misses)} of 20 within 0.3, median {np.median(misses):.2f}"
+
+
 def outcomes(run: Path) -> str:
     scores = etude.evaluate(run, episodes=1600, seed=EVALUATION_SEED).trained
     return f"{scores.outcomes:.1f} outcomes, {scores.fall_rate:.0%} falls"
@@ -97,6 +113,9 @@ CASES = {
     "ant": Case("Ant-v5", f"--method metra --steps 1.5M {ANT}", cells),
     "hopper": Case("Hopper-v5", "--method metra", falls),
     "plane": Case(f"{EXAMPLES}/point.py:Point", "--method metra --steps 30k", cells),
+    "goals-metra": Case(f"{EXAMPLES}/point.py:Point", "--method metra --steps 50k", goals),
+    "goals-lsd": Case(f"{EXAMPLES}/point.py:Point", "--method lsd --steps 50k", goals),
+    "goals-dads": Case(f"{EXAMPLES}/point.py:Point", "--method dads", goals),
     "lake": Case("FrozenLake8x8-v1", "--method vic --skills 8", outcomes),
 }
 

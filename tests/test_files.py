@@ -70,7 +70,7 @@ def test_a_damaged_header_loads_or_gets_a_plain_error(saved):
 
 def test_missing_and_misshapen_arrays(saved, tmp_path):
     skills = saved[0]
-    for name in (name for name in skills.arrays if not name.startswith("model/")):
+    for name in skills.arrays.keys() - {"model/log_multiplier", "model/step_size"}:
         others = {key: array for key, array in skills.arrays.items() if key != name}
         for arrays in others, others | {name: np.zeros((3, 1, 2))}:
             write_arrays(tmp_path / "bad", arrays, skills.header.model_dump_json())

@@ -50,6 +50,17 @@ def test_metra():
     assert gradient["phi"][0][0][0, 0] == pytest.approx(-0.06)
 
 
+def test_dads():
+    """q's one Gaussian is centred on the skill's own code, and the step is (1, 0) once scaled."""
+    weight = np.zeros((4, 3))
+    weight[2, 1] = weight[3, 2] = 1
+    params, prior = {"dynamics": [(weight, np.zeros(3))]}, Prior(kind="discrete", size=2)
+    batch = Transitions(np.zeros((2, 2)), np.array([[1.0, 0], [1, 0]]), np.eye(2), np.sqrt(2))
+    wanted = np.log(2) - np.log(1 + np.exp([-1, 1]))
+    assert etude.DADS().reward(params, batch, prior, KEY) == pytest.approx(wanted)
+    assert etude.DADS().loss(params, batch, prior, KEY)[0] == pytest.approx(0.5)
+
+
 def test_lsd():
     reward = etude.LSD().reward({"phi": linear(4, 2)}, STEP, DIRECTIONS, KEY)
     assert reward == pytest.approx([0.6 * 1 + 0.8 * 1])

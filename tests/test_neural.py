@@ -29,6 +29,31 @@ def test_skills_go_far_along_both_axes_in_any_units(method, units):
     assert_surrounds_the_start(ends(skills, Point(**units)))
 
 
+@pytest.mark.parametrize(
+    ("method", "steps"), [("metra", 16_000), ("lsd", 16_000), ("dads", 100_000)]
+)
+def test_skills_reach_goals_with_no_more_training(method, steps):
+    skills, env = discover(Point, method, steps), Point()
+    for goal in 2.5 * np.array(COMPASS):
+        obs, _ = env.reset(seed=0)
+        for _ in range(env.limit):
+            z = skills.toward(goal, obs)
+            assert z in skills.space
+            obs, *_ = env.step(skills.start(z, obs).act(obs))
+        assert np.linalg.norm(obs - goal) < 0.3
+
+
+def test_goals_by_name_and_goals_that_make_no_sense(point_skills, switch_skills):
+    here = np.zeros(2)
+    assert (point_skills.toward({"obs": [1, 2]}, here) == point_skills.toward([1, 2], here)).all()
+    with pytest.raises(etude.SettingError, match="2 numbers"):
+        point_skills.toward([1, 2, 3], here)
+    with pytest.raises(etude.NonFiniteError, match="in the goal"):
+        point_skills.toward([1, np.nan], here)
+    with pytest.raises(etude.SettingError, match="no model"):
+        switch_skills.toward([1, 2], here)
+
+
 def test_discrete_actions():
     assert_surrounds_the_start(ends(discover(DiscretePoint, "metra", 16_000), DiscretePoint()))
 
@@ -37,6 +62,8 @@ def test_discrete_metra_skills_part_ways():
     skills = discover(Point, "metra", 16_000, skills=3)
     assert skills.space == spaces.Discrete(3)
     assert etude.evaluate(skills, Point).trained.closest_pair > 4
+    for z in range(3):
+        assert skills.toward(execute(skills, z, Point())[0][-1], np.zeros(2)) == z
 
 
 def test_diayn_skills_are_distinct_and_far_apart():

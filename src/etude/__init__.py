@@ -9,8 +9,11 @@ _HOMES = {
     "resume": "api.discovery",
     "evaluate": "api.evaluation",
     "load": "skills.file",
+    "rank": "tasks.ranking",
+    "SkillEnv": "tasks.skill_env",
     "Skills": "skills.base",
     "Evaluation": "measures.evaluation",
+    "DADS": "methods.dads",
     "DIAYN": "methods.diayn",
     "Focus": "methods.focus",
     "LSD": "methods.lsd",
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
     from etude.core.errors import SettingError as SettingError
     from etude.core.errors import VariableError as VariableError
     from etude.measures.evaluation import Evaluation as Evaluation
+    from etude.methods.dads import DADS as DADS
     from etude.methods.diayn import DIAYN as DIAYN
     from etude.methods.focus import Focus as Focus
     from etude.methods.lsd import LSD as LSD
@@ -48,6 +52,8 @@ if TYPE_CHECKING:
     from etude.neural.sac import SAC as SAC
     from etude.skills.base import Skills as Skills
     from etude.skills.file import load as load
+    from etude.tasks.ranking import rank as rank
+    from etude.tasks.skill_env import SkillEnv as SkillEnv
 
 
 def __getattr__(name: str) -> Any:

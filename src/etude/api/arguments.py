@@ -1,10 +1,10 @@
 """Check a user's arguments, and turn them into a run's config."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, Method
@@ -19,24 +19,6 @@ Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
 MAX_HORIZON = 1_000_000
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
-
-
-def whole(name: str, value: Any, least: int, most: int = 2**53) -> int:
-    """A whole number, which may be written as a float such as 1e6."""
-    try:
-        is_whole_float = isinstance(value, float) and value.is_integer()
-        number = int(value) if is_whole_float else operator.index(value)
-    except TypeError:
-        raise SettingError(f"`{name}` must be a whole number, not {value!r}.") from None
-    if number < least:
-        raise SettingError(f"`{name}` must be at least {least}, not {number}.")
-    if number > most:
-        raise LimitError(f"`{name}` is {number:,}; the limit is {most:,}.")
-    return number
-
-
-def optional_whole(name: str, value: Any, least: int, most: int = 2**53) -> int | None:
-    return None if value is None else whole(name, value, least, most)
 
 
 def resolve_method(method: str | Method, engine: Engine | None) -> Method:

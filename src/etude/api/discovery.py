@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from etude.api import arguments
-from etude.api.arguments import Targets, optional_whole, whole
+from etude.api.arguments import Targets
 from etude.api.reopening import reopened, source_of
 from etude.api.run import Run
+from etude.core.checks import optional_whole, whole
 from etude.core.config import Config
 from etude.core.errors import EnvError
 from etude.core.priors import MAX_SKILLS

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from etude.api.arguments import MAX_HORIZON, optional_whole, whole
+from etude.api.arguments import MAX_HORIZON
 from etude.api.reopening import reopened, source_of
+from etude.core.checks import optional_whole, whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.variables import Layout
 from etude.measures.evaluation import Evaluation, episode_count, measure

@@ -37,6 +37,14 @@ def forward(xp: ModuleType, layers: Layers, x: Tensor, *, normalise: bool = Fals
     return x @ weight + bias
 
 
+def mixture(xp: ModuleType, layers: Layers, state: Tensor, skill: Tensor) -> tuple[Tensor, Tensor]:
+    """A skill's step from `state` (..., F), as log-weights (..., C) and means (..., C, F)."""
+    out = forward(xp, layers, xp.concatenate([state, skill], axis=-1))
+    out = out.reshape(*out.shape[:-1], -1, 1 + state.shape[-1])
+    logits = out[..., 0] - out[..., 0].max(axis=-1, keepdims=True)
+    return logits - xp.log(xp.exp(logits).sum(axis=-1, keepdims=True)), out[..., 1:]
+
+
 class Policy(NamedTuple):
     """An actor's output: a Gaussian before tanh, and a categorical."""
 
@@ -81,10 +89,10 @@ class Encoder(NamedTuple):
         column, is_category, centre = (np.array(part) for part in zip(*inputs, strict=True))
         return cls(column, is_category, centre.astype(float), scale[column])
 
-    def __call__(self, xp: ModuleType, rows: Tensor) -> Tensor:
+    def __call__(self, xp: ModuleType, rows: Tensor, clip: float = _CLIP) -> Tensor:
         """(..., width) -> float32 (..., inputs). The subtraction has the rows' own precision."""
         offset = rows[..., self.column] - self.centre
-        standard = xp.minimum(xp.maximum(offset / self.scale, -_CLIP), _CLIP)
+        standard = xp.minimum(xp.maximum(offset / self.scale, -clip), clip)
         return xp.where(self.is_category, offset == 0, standard).astype(np.float32)
 
 

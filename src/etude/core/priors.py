@@ -14,12 +14,12 @@ MAX_SKILLS = 256
 
 
 class Prior(Record):
-    """Uniform over `size` discrete skills, or over the directions in `size` dimensions.
+    """Uniform over `size` discrete skills, or in `size` dimensions over directions or [−1, 1].
 
-    A skill's *code* is a float32 vector of `size` numbers: one-hot, or of unit length.
+    A skill's *code* is a float32 vector of `size` numbers: one-hot, of unit length, or as it is.
     """
 
-    kind: Literal["discrete", "direction"]
+    kind: Literal["discrete", "direction", "box"]
     size: int = Field(gt=0, le=MAX_SKILLS)
 
     def __str__(self) -> str:
@@ -36,17 +36,20 @@ class Prior(Record):
         """Codes, (count, size)."""
         if self.kind == "discrete":
             return np.eye(self.size, dtype=np.float32)[rng.integers(self.size, size=count)]
+        if self.kind == "box":
+            return rng.uniform(-1, 1, (count, self.size)).astype(np.float32)
         return _unit(rng.standard_normal((count, self.size)))
 
     def code(self, z: Any) -> Array:
-        """A user's `z` as a code, (size,). Of a vector only the direction counts."""
+        """A user's `z` as a code, (size,)."""
         value = np.asarray(z)
         if self.kind == "discrete":
             if value.size == 1 and value.dtype.kind in "iu" and 0 <= value.item() < self.size:
                 return (np.arange(self.size) == value.item()).astype(np.float32)
             raise SettingError(f"A skill is an integer from 0 to {self.size - 1}, not {z!r}.")
         if value.size == self.size and value.dtype.kind in "iuf" and np.isfinite(value).all():
-            return _unit(value.ravel().astype(float))
+            vector = value.ravel().astype(float)
+            return vector.clip(-1, 1).astype(np.float32) if self.kind == "box" else _unit(vector)
         raise SettingError(f"A skill is a vector of {self.size} finite numbers, not {z!r}.")
 
 

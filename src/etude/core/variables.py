@@ -101,6 +101,13 @@ class Layout:
                 )
             out[span] = numbers[picks]
 
+    def row(self, obs: Any, info: Mapping[str, Any] | None, when: str) -> Array:
+        """`read` and `check` for one observation, (1, width)."""
+        rows = np.empty((1, self.width))
+        self.read(obs, info, rows[0])
+        self.check(rows, when)
+        return rows
+
     def check(self, rows: Array, when: str) -> None:
         """Raise unless every number in `rows` (n, width) is finite and every category is legal."""
         low, high = self._bounds

@@ -1,11 +1,12 @@
 """Lipschitz-constrained Skill Discovery (Park et al., 2022)."""
 
 import jax.numpy as jnp
+import numpy as np
 from jax.lax import stop_gradient
 
-from etude.core.networks import Tensor, forward
+from etude.core.networks import Tensor
 from etude.core.priors import Prior
-from etude.methods.directional import Directional
+from etude.methods.directional import Directional, orthogonal
 from etude.neural.objective import Metrics, Params, Transitions
 
 
@@ -16,9 +17,21 @@ class LSD(Directional):
     when Euclidean distance in the features is what you want to be large.
     """
 
-    def embed(self, params: Params, features: Tensor) -> Tensor:
-        layers = [(weight / spectral_norm(weight), bias) for weight, bias in params["phi"]]
-        return forward(jnp, layers, features)
+    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
+        """φ starts as a projection with every unit active, so it has the full slope of 1.
+
+        From any smaller slope, folding all directions into one is the quickest way to gain.
+        """
+        first = orthogonal(rng, features, self.width)
+        layers = [
+            (first, np.ones(self.width)),
+            (np.eye(self.width), np.zeros(self.width)),
+            (first.T @ orthogonal(rng, features, prior.size), np.zeros(prior.size)),
+        ]
+        return {"phi": [(w.astype(np.float32), b.astype(np.float32)) for w, b in layers]}
+
+    def finished(self, params: Params) -> Params:
+        return {"phi": [(weight / spectral_norm(weight), bias) for weight, bias in params["phi"]]}
 
     def loss(
         self, params: Params, batch: Transitions, prior: Prior, key: Tensor

@@ -5,9 +5,9 @@ import numpy as np
 from jax.lax import stop_gradient
 from pydantic import Field
 
-from etude.core.networks import Tensor, forward
+from etude.core.networks import Tensor
 from etude.core.priors import Prior
-from etude.methods.directional import Directional, alignment
+from etude.methods.directional import Directional, alignment, orthogonal
 from etude.neural.objective import Metrics, Params, Transitions
 
 
@@ -22,11 +22,22 @@ class METRA(Directional):
     slack: float = Field(default=1e-3, gt=0, description="ε")
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
-        multiplier = {"log_multiplier": np.log(np.float32(self.multiplier))}
-        return super().init(rng, features, prior) | multiplier
+        """φ starts as a linear projection, so that no direction is lost before it is found.
 
-    def embed(self, params: Params, features: Tensor) -> Tensor:
-        return forward(jnp, params["phi"], features)
+        Each hidden unit has a mirror image, and relu(x) − relu(−x) = x.
+        """
+        half = (self.width + 1) // 2
+        first, second = orthogonal(rng, features, half), orthogonal(rng, half, half)
+        last = (first @ second).T @ orthogonal(rng, features, prior.size)
+        weights = [
+            np.kron([[1, -1]], first),
+            np.kron([[1, -1], [-1, 1]], second),
+            np.kron([[1], [-1]], last),
+        ]
+        return {
+            "phi": [(w.astype(np.float32), np.zeros(w.shape[1], np.float32)) for w in weights],
+            "log_multiplier": np.log(np.float32(self.multiplier)),
+        }
 
     def loss(
         self, params: Params, batch: Transitions, prior: Prior, key: Tensor

@@ -21,6 +21,7 @@ METHODS = {
     ),
     "lsd": Entry("etude.methods.lsd:LSD", "neural", "the same, by Euclidean distance"),
     "diayn": Entry("etude.methods.diayn:DIAYN", "neural", "visit states that tell skills apart"),
+    "dads": Entry("etude.methods.dads:DADS", "neural", "move predictably, for planning"),
     "vic": Entry("etude.methods.vic:VIC", "tabular", "stop in states that tell skills apart"),
     "focused-vic": Entry("etude.methods.vic:VIC", "tabular", "change one variable and no other"),
 }

@@ -73,6 +73,7 @@ class JointTrainer:
         rng = round_rng(self._config.seed, world.steps)
         episodes = Round(world, self._config.horizon, self._config.steps, rng)
         codes, starts = self._prior.sample(rng, world.copies), episodes.rows.copy()
+        held = np.zeros(world.copies, int)
         blocks: list[Metrics] = []
         reaches, falls = [], []
         while episodes.left:
@@ -87,6 +88,8 @@ class JointTrainer:
             for _ in range(min(self._block_length - since_block, episodes.left)):
                 commands = act(episodes.rows, codes)
                 before, after, terminated, ended = episodes.step(commands)
+                held += 1
+                is_over = ended | (held == self._objective.hold)
                 self._moments.add(before, after)
                 self._replay.add(
                     before=self._moments.centred(before),
@@ -94,14 +97,15 @@ class JointTrainer:
                     command=commands,
                     code=codes,
                     terminated=terminated,
-                    ended=ended,
+                    ended=is_over,
                 )
                 if ended.any():
                     moved = (after - starts)[ended][:, self._coverage]
                     reaches += np.linalg.norm(moved, axis=1).tolist()
                     falls += terminated[ended].tolist()
-                    codes[ended] = self._prior.sample(rng, ended.sum())
                     starts[ended] = episodes.rows[ended]
+                if is_over.any():
+                    codes[is_over], held[is_over] = self._prior.sample(rng, is_over.sum()), 0
             tick()
         self._check(blocks)
         row = {"reach": float(np.mean(reaches)), "falls": float(np.mean(falls))}
@@ -131,7 +135,10 @@ class JointTrainer:
             actions=config.actions,
             horizon=config.horizon,
         )
-        model = self._normaliser(self._features) | device.to_arrays(self._state.model.params)
+        model = self._normaliser(self._features) | device.to_arrays(
+            self._objective.finished(self._state.model.params)
+        )
+        model["step_size"] = np.array(self._moments.step_size(self._columns(self._features)))
         actor = actor_arrays(self._state.learner.actor.params)
         arrays = self._normaliser(self._observe) | actor | prefixed("model", model)
         return NetworkSkills(header, arrays), {}

@@ -1,11 +1,12 @@
 """What a neural method provides: a model, its loss, and the reward that the model gives."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
+from etude.core.errors import SettingError
 from etude.core.networks import Tensor
 from etude.core.priors import Prior
 from etude.core.settings import Engine, Method
@@ -20,7 +21,7 @@ class Transitions(NamedTuple):
 
     features: Tensor  # (..., F)
     next_features: Tensor  # (..., F)
-    skill: Tensor  # (..., Z): one-hot, or of unit length
+    skill: Tensor  # (..., Z): its code
     step_size: Tensor  # (): the root mean square of ‖next_features − features‖ over the run
 
 
@@ -33,6 +34,7 @@ class Objective(Method):
     learner: SAC = SAC()
     width: int = Field(default=64, gt=0, le=4096, description="of the model's two hidden layers")
     learning_rate: float = Field(default=3e-4, gt=0, description="the model's")
+    hold: int | None = Field(default=None, gt=0, description="steps until a new skill is drawn")
     fall_penalty: float = Field(
         default=100.0, ge=0, description="termination's cost, in typical rewards"
     )
@@ -57,3 +59,18 @@ class Objective(Method):
     @abstractmethod
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
         """(...,) on any scale: the schedule divides rewards by their root mean square."""
+
+    def finished(self, params: Params) -> Params:
+        """The model as it is saved. Layers named `phi` or `dynamics` serve `toward`."""
+        return params
+
+
+def discrete_or(
+    kind: Literal["direction", "box"], skills: int | None, dimensions: int | None, features: int
+) -> Prior:
+    """The prior of a method whose skills are continuous unless the user asks for a number."""
+    if skills and dimensions:
+        raise SettingError("Give `skills` for discrete skills or `dimensions`, not both.")
+    if skills:
+        return Prior(kind="discrete", size=skills)
+    return Prior(kind=kind, size=dimensions or min(2, features))

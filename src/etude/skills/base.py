@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from etude.core.actions import MAX_CHOICES, Actions
 from etude.core.arrays import Array, Arrays, write_arrays, writing
+from etude.core.errors import SettingError
 from etude.core.priors import Prior
 from etude.core.settings import Engine, Record
 from etude.core.variables import Layout, Roles, names
@@ -68,6 +69,13 @@ class Skills(ABC):
         """Begin skill `z`, a member of `space`, in the state that `obs` and `info` show."""
         return Execution(self, self.header.prior.code(z), obs, info)
 
+    def toward(self, goal: Any, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
+        """The skill that heads from here for `goal`, a value of the features."""
+        raise SettingError(
+            f"{self.header.method!r} skills have no model to find a goal with. "
+            "Use 'metra', 'lsd' or 'dads', or choose among these with etude.rank."
+        )
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one safetensors file, which `etude.load` reads anywhere."""
         file = Path(path).expanduser()
@@ -107,10 +115,7 @@ class Execution:
         return self._actions.decode(commands)[0]
 
     def _read(self, obs: Any, info: Mapping[str, Any] | None) -> Array:
-        rows = np.empty((1, self._inputs.width))
-        self._inputs.read(obs, info, rows[0])
-        self._inputs.check(rows, f"at step {self.age} of the skill")
-        return rows
+        return self._inputs.row(obs, info, f"at step {self.age} of the skill")
 
 
 def require(condition: object, problem: str) -> None:

@@ -1,11 +1,15 @@
 """Skills as one network that is told which skill to be."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from etude.core.arrays import Array, Arrays, section
 from etude.core.networks import Encoder, Layers, command, init_layers, input_count, policy
 from etude.core.variables import MAX_INPUTS, Layout
 from etude.skills.base import Behaviour, Header, Skills, require
+from etude.skills.goals import Navigator
 
 
 def actor_arrays(actor: Layers) -> Arrays:
@@ -42,6 +46,11 @@ class NetworkSkills(Skills):
             self._sizes.append(len(bias))
         outputs = 2 * header.actions.dimensions + header.actions.choices
         require(self._actor and self._sizes[-1] == outputs, "the network does not fit the actions")
+        model, features = section("model", arrays), Layout(header.roles.features)
+        self._navigator = None
+        if section("phi", model) or section("dynamics", model):
+            require(input_count(features) <= MAX_INPUTS, "there are too many features")
+            self._navigator = Navigator(features, header.prior, model)
 
     def begin(self, codes: Array, starts: Array) -> Behaviour:
         never = np.zeros(len(codes), bool)
@@ -51,6 +60,11 @@ class NetworkSkills(Skills):
             return command(policy(np, self._actor, x, self.header.actions.dimensions)), never
 
         return behave
+
+    def toward(self, goal: Any, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
+        if self._navigator is None:
+            return super().toward(goal, obs, info)
+        return self._navigator.toward(goal, obs, info)
 
     def untrained(self, rng: np.random.Generator) -> "NetworkSkills":
         return NetworkSkills(self.header, self.arrays | actor_arrays(init_layers(rng, self._sizes)))

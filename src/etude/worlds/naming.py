@@ -36,7 +36,7 @@ class Catalogue:
         targets: Sequence[str] = (),
     ) -> Roles:
         """`features` and `coverage` stand in for each other; then position; then everything."""
-        seen = self._leaves(self._everything[0]) if observe is None else self.select(observe)
+        seen = self.observation() if observe is None else self.select(observe)
         wanted = coverage if features is None else features
         if wanted is not None:
             told_by = self.select(wanted)
@@ -46,6 +46,19 @@ class Catalogue:
                 told_by = self._around(self.select(targets), told_by)
         covered = told_by if coverage is None else self.select(coverage)
         return Roles(observe=tuple(seen), features=tuple(told_by), coverage=tuple(covered))
+
+    def observation(self) -> list[Variable]:
+        return self._leaves(self._everything[0])
+
+    def require(self, variables: Iterable[Variable]) -> None:
+        """Raise unless the observation space has these saved variables, at their saved sizes."""
+        sizes = {m.path: math.prod(m.space.shape or ()) for m in self._everything}
+        for variable in variables:
+            if variable.source == "obs" and sizes.get(variable.path) != variable.length:
+                raise VariableError(
+                    f"The skills read {variable.name!r} from {variable.length} numbers, which "
+                    f"this observation space does not have: {self._everything[0].space!r:.200}"
+                )
 
     def select(self, names: Names) -> list[Variable]:
         listed = [names] if isinstance(names, str) else list(names)

@@ -35,10 +35,8 @@ class Probe:
 
     def check(self, layout: Layout) -> None:
         """Raise if the variables cannot be read from what the environment really returned."""
-        row = np.empty((1, layout.width))
         for step, (obs, info) in enumerate(self.samples):
-            layout.read(obs, info, row[0])
-            layout.check(row, f"at step {step}")
+            layout.row(obs, info, f"at step {step}")
 
 
 def probe(env: Env, actions: Actions) -> Probe:

@@ -1,0 +1,1 @@
+"""Skills at work on a task that has a reward."""
