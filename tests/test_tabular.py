@@ -65,6 +65,12 @@ def test_plain_vic_ends_in_distinct_states_and_avoids_the_pit():
     assert skills.target(0) is None
 
 
+def test_on_ice_skills_prefer_places_that_are_safe_to_reach():
+    skills = discover("FrozenLake8x8-v1", "vic", 100_000, skills=8)
+    scores = etude.evaluate(skills, "FrozenLake8x8-v1", episodes=400).trained
+    assert scores.outcomes > 7 and scores.fall_rate < 0.08
+
+
 def test_taxi_carries_the_passenger_to_both_free_stands_and_returns():
     skills, env = discover(TAXI, "focused-vic", 48_000), find(TAXI).make()
     assert skills.header.uncontrolled == ("destination",)

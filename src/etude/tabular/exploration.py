@@ -1,4 +1,4 @@
-"""Head for the states seen least, and there take the actions tried least."""
+"""Head for the actions that have been tried least."""
 
 import numpy as np
 
@@ -6,14 +6,16 @@ from etude.core.arrays import Array
 from etude.tabular.experience import Experience
 from etude.tabular.kernels import solve
 
-_STEP_COST = 0.02  # a state is worth one more step of travel if it has 2% fewer visits
+_STEP_COST = 0.02  # a state is worth one more step of travel if it has 2% fewer tries
 
 
 def route(experience: Experience) -> Array:
     """A plan, (S,), that stops where going further would find nothing less known."""
     if not experience.tries.any():
         return np.zeros(0, np.uint16)
-    novelty = -np.log1p(experience.arrivals / experience.choices)
+    # Arrivals at an episode's end count too, or a clock's last tick would lure for ever.
+    wasted = experience.arrivals - experience.tries.sum(axis=1)
+    novelty = -np.log1p(experience.tries.min(axis=1) + wasted / experience.choices)
     values = np.append(novelty, novelty.min() - 1).astype(np.float32)[:, None]
     return solve(experience.dynamics(), np.ascontiguousarray(values), _STEP_COST)[:, 0]
 

@@ -43,6 +43,10 @@ class Factors:
         return shares
 
 
+def states_by_label(label: Array) -> list[Array]:
+    return np.split(label.argsort(kind="stable"), np.bincount(label).cumsum()[:-1])
+
+
 def combine(a: Array, b: Array) -> Array:
     """Number the distinct pairs (a, b) from 0 up, in sorted order."""
     return np.unique(a * (b.max(initial=0) + 1) + b, return_inverse=True)[1]

@@ -12,10 +12,11 @@ from scipy import sparse
 from etude.core.arrays import Array
 from etude.core.errors import LimitError
 from etude.tabular import discriminator
-from etude.tabular.factors import Factors
+from etude.tabular.factors import Factors, states_by_label
 from etude.tabular.groups import Group
 from etude.tabular.kernels import Dynamics, simulate, solve
 from etude.tabular.objective import SideEffectCost, TabularObjective
+from etude.tabular.seeding import first_outcomes
 
 MAX_PLAN_ENTRIES = 400_000_000  # over all groups
 
@@ -54,8 +55,7 @@ class Planner:
         def worth(distances: Array) -> Array:
             return np.maximum(1 - self.cost(distances) / (highest - lowest), 0, dtype=float)
 
-        reachable = discriminator.reachability(self.dynamics)
-        outcomes = discriminator.first_outcomes(group, self.factors, reachable, worth, rng)
+        outcomes = first_outcomes(group, self.factors, self.dynamics, worth, rng)
         shares = discriminator.fit(outcomes, values)
         solved: dict[_Problem, Array] = {}
         for _ in range(1 + self.objective.refits):
@@ -82,7 +82,7 @@ class Planner:
         homes = np.unique(guarded, return_index=True)[1][guarded]
         places: dict[_Problem, int] = {}
         plan_of = np.zeros((group.skills, len(label)), np.uint32)
-        for value, starts in enumerate(discriminator.starts_by_value(label)):
+        for value, starts in enumerate(states_by_label(label)):
             for skill in range(group.skills):
                 row = value * group.skills + skill
                 outcomes = tuple(entries[beliefs.indptr[row] : beliefs.indptr[row + 1]])
@@ -130,7 +130,7 @@ class Planner:
         self, label: Array, plans: Array, plan_of: Array, rng: np.random.Generator
     ) -> Array:
         """The values in which executions end, (U × skills, samples), or -1 where they fall."""
-        by_value = discriminator.starts_by_value(label)
+        by_value = states_by_label(label)
         starts = np.array([np.resize(rng.permutation(s), _SAMPLES) for s in by_value]).ravel()
         ending = np.append(label, -1).astype(np.int32)
 
