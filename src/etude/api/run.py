@@ -7,6 +7,7 @@ from rich.text import Text
 from threadpoolctl import threadpool_limits
 
 from etude.core.config import Config
+from etude.core.errors import FileError
 from etude.core.settings import Method
 from etude.core.trainer import Row, Trainer
 from etude.measures.evaluation import episode_count, measure
@@ -77,9 +78,12 @@ class Run:
         checkpoint = self.folder.rewind() if self.folder else None
         if checkpoint is None:
             return []
-        self._trainer.restore(checkpoint.state)
+        try:
+            self._trainer.restore(checkpoint.state)
+            self.world.time_limit.state = checkpoint.state["time_limit"]
+        except (KeyError, ValueError) as error:
+            raise FileError(f"The checkpoint does not fit the run's config: {error}.") from error
         self.world.steps = checkpoint.steps
-        self.world.time_limit.state = checkpoint.state["time_limit"]
         self.display.note(f"Resuming from step {checkpoint.steps:,}.")
         return checkpoint.rows
 

@@ -5,7 +5,7 @@ environments with the policy from before the block. Neither waits on a clock, so
 """
 
 import math
-from collections.abc import Callable
+from functools import partial
 
 import jax
 import numpy as np
@@ -18,6 +18,7 @@ from etude.core.trainer import Row, Tick
 from etude.core.variables import MAX_INPUTS, Layout
 from etude.neural import device, replay, sac
 from etude.neural.adam import trainable
+from etude.neural.collection import Act, Collector
 from etude.neural.moments import Moments
 from etude.neural.objective import Metrics, Objective
 from etude.neural.updates import Encoders, State, update_block
@@ -72,10 +73,9 @@ class JointTrainer:
         world = self._world
         rng = round_rng(self._config.seed, world.steps)
         episodes = Round(world, self._config.horizon, self._config.steps, rng)
-        codes, starts = self._prior.sample(rng, world.copies), episodes.rows.copy()
-        held = np.zeros(world.copies, int)
+        draw = partial(self._prior.sample, rng)
+        collector = Collector(episodes, draw, self._objective.hold, self._replay, self._moments)
         blocks: list[Metrics] = []
-        reaches, falls = [], []
         while episodes.left:
             # Blocks follow the step count, not the round, so short rounds keep the update rate.
             since_block = world.steps // world.copies % self._block_length
@@ -86,29 +86,10 @@ class JointTrainer:
                 blocks.append(self._begin_updates(rng))
             act = self._explorer(actor if is_learning else None, rng)
             for _ in range(min(self._block_length - since_block, episodes.left)):
-                commands = act(episodes.rows, codes)
-                before, after, terminated, ended = episodes.step(commands)
-                held += 1
-                is_over = ended | (held == self._objective.hold)
-                self._moments.add(before, after)
-                self._replay.add(
-                    before=self._moments.centred(before),
-                    after=self._moments.centred(after),
-                    command=commands,
-                    code=codes,
-                    terminated=terminated,
-                    ended=is_over,
-                )
-                if ended.any():
-                    moved = (after - starts)[ended][:, self._coverage]
-                    reaches += np.linalg.norm(moved, axis=1).tolist()
-                    falls += terminated[ended].tolist()
-                    starts[ended] = episodes.rows[ended]
-                if is_over.any():
-                    codes[is_over], held[is_over] = self._prior.sample(rng, is_over.sum()), 0
+                collector.step(act)
             tick()
         self._check(blocks)
-        row = {"reach": float(np.mean(reaches)), "falls": float(np.mean(falls))}
+        row = collector.summary(self._coverage)
         for name in blocks[0] if blocks else ():
             row[name] = float(np.mean([np.asarray(block[name]) for block in blocks]))
         return row
@@ -170,10 +151,8 @@ class JointTrainer:
         )
         return metrics
 
-    def _explorer(
-        self, actor: Layers | None, rng: np.random.Generator
-    ) -> Callable[[Array, Array], Array]:
-        """(rows, codes) -> commands, sampled from `actor` in NumPy, or uniform without one."""
+    def _explorer(self, actor: Layers | None, rng: np.random.Generator) -> Act:
+        """Samples from `actor` in NumPy, or uniformly without one."""
         actions, encoder = self._world.actions, self._encoder(self._observe, centred=False)
 
         def act(rows: Array, codes: Array) -> Array:
