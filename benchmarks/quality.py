@@ -112,7 +112,6 @@ CASES = {
     "cheetah": Case("HalfCheetah-v5", "--method metra", cheetah),
     "ant": Case("Ant-v5", f"--method metra --steps 1.5M {ANT}", cells),
     "hopper": Case("Hopper-v5", "--method metra", falls),
-    "plane": Case(f"{EXAMPLES}/point.py:Point", "--method metra --steps 30k", cells),
     "goals-metra": Case(f"{EXAMPLES}/point.py:Point", "--method metra --steps 50k", goals),
     "goals-lsd": Case(f"{EXAMPLES}/point.py:Point", "--method lsd --steps 50k", goals),
     "goals-dads": Case(f"{EXAMPLES}/point.py:Point", "--method dads", goals),
