@@ -16,7 +16,6 @@ from etude.worlds.rounds import DEFAULT_HORIZON
 
 Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
 
-MAX_HORIZON = 1_000_000
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
 

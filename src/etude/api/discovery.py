@@ -17,7 +17,7 @@ from etude.methods import table
 from etude.methods.focus import Focus
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
-from etude.skills.base import Skills
+from etude.skills.base import MAX_HORIZON, Skills
 from etude.skills.file import load
 from etude.worlds.naming import Names
 from etude.worlds.probe import probe
@@ -70,7 +70,7 @@ def discover(
     wanted = arguments.wanted_targets(method, targets)
     skills = optional_whole("skills", skills, 2, MAX_SKILLS)
     steps = optional_whole("steps", steps, 1) or method.base.default_steps
-    horizon = optional_whole("horizon", horizon, 1, arguments.MAX_HORIZON)
+    horizon = optional_whole("horizon", horizon, 1, MAX_HORIZON)
     seed = whole("seed", seed, 0)
     folder = None if out is None else RunFolder(out)
     if folder:

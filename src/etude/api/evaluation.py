@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from etude.api.arguments import MAX_HORIZON
 from etude.api.reopening import reopened, source_of
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.variables import Layout
 from etude.measures.evaluation import Evaluation, episode_count, measure
 from etude.runs.folder import RunFolder
-from etude.skills.base import Skills
+from etude.skills.base import MAX_HORIZON, Skills
 from etude.skills.file import load
 from etude.worlds.source import EnvLike
 from etude.worlds.world import COPIES

@@ -9,11 +9,11 @@ from jax.nn import logsumexp
 from pydantic import Field
 
 from etude.core.networks import Tensor, init_layers, mixture
-from etude.core.priors import MAX_SKILLS, Prior
-from etude.neural.objective import Metrics, Objective, Params, Transitions, discrete_or
+from etude.core.priors import Prior
+from etude.neural.objective import ContinuousObjective, Metrics, Params, Transitions
 
 
-class DADS(Objective):
+class DADS(ContinuousObjective):
     """Skills whose next step is predictable, and unlike that of other skills.
 
     r = log(L + 1) − log(1 + Σᵢ q(s′ | s, zᵢ) / q(s′ | s, z)) over L other skills. Choose it when
@@ -21,10 +21,8 @@ class DADS(Objective):
     """
 
     default_steps: ClassVar[int] = 200_000
+    prior_kind = "box"
 
-    dimensions: int | None = Field(
-        default=None, gt=0, le=MAX_SKILLS, description="of z; default 2, or 1 for a single feature"
-    )
     # With one skill an episode, the state gives the skill away and q never sees them disagree.
     hold: int | None = Field(default=20, gt=0, description="steps until a new skill is drawn")
     others: int = Field(default=8, gt=0, le=1000, description="L, for continuous skills")
@@ -32,9 +30,6 @@ class DADS(Objective):
     effort: float = Field(
         default=0.0, ge=0, description="the cost of ‖action‖², in typical rewards"
     )
-
-    def prior(self, skills: int | None, features: int) -> Prior:
-        return discrete_or("box", skills, self.dimensions, features)
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         sizes = [features + prior.size, self.width, self.width, self.components * (1 + features)]

@@ -2,22 +2,16 @@
 
 import jax.numpy as jnp
 import numpy as np
-from pydantic import Field
 
 from etude.core.networks import Tensor, forward
-from etude.core.priors import MAX_SKILLS, Prior
-from etude.neural.objective import Objective, Params, Transitions, discrete_or
+from etude.core.priors import Prior
+from etude.neural.objective import ContinuousObjective, Params, Transitions
 
 
-class Directional(Objective):
+class Directional(ContinuousObjective):
     """r = (φ(s′) − φ(s)) · z. Subclasses say what stops φ from simply growing."""
 
-    dimensions: int | None = Field(
-        default=None, gt=0, le=MAX_SKILLS, description="of z; default 2, or 1 for a single feature"
-    )
-
-    def prior(self, skills: int | None, features: int) -> Prior:
-        return discrete_or("direction", skills, self.dimensions, features)
+    prior_kind = "direction"
 
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
         return alignment(self.step(params, batch), batch.skill, prior)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from etude.core.errors import SettingError
 from etude.core.networks import Tensor
-from etude.core.priors import Prior
+from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.settings import Engine, Method
 from etude.neural.sac import SAC
 
@@ -65,12 +65,18 @@ class Objective(Method):
         return params
 
 
-def discrete_or(
-    kind: Literal["direction", "box"], skills: int | None, dimensions: int | None, features: int
-) -> Prior:
-    """The prior of a method whose skills are continuous unless the user asks for a number."""
-    if skills and dimensions:
-        raise SettingError("Give `skills` for discrete skills or `dimensions`, not both.")
-    if skills:
-        return Prior(kind="discrete", size=skills)
-    return Prior(kind=kind, size=dimensions or min(2, features))
+class ContinuousObjective(Objective):
+    """Its skills are continuous unless the user asks for a number of them."""
+
+    prior_kind: ClassVar[Literal["direction", "box"]]
+
+    dimensions: int | None = Field(
+        default=None, gt=0, le=MAX_SKILLS, description="of z; default 2, or 1 for a single feature"
+    )
+
+    def prior(self, skills: int | None, features: int) -> Prior:
+        if skills and self.dimensions:
+            raise SettingError("Give `skills` for discrete skills or `dimensions`, not both.")
+        if skills:
+            return Prior(kind="discrete", size=skills)
+        return Prior(kind=self.prior_kind, size=self.dimensions or min(2, features))

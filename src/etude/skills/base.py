@@ -18,6 +18,7 @@ from etude.core.settings import Engine, Record
 from etude.core.variables import Layout, Roles, names
 
 FORMAT = 1
+MAX_HORIZON = 1_000_000
 
 # Rows (n, inputs.width) -> commands (n, d + 1) and whether each skill stops instead (n,).
 Behaviour: TypeAlias = Callable[[Array], tuple[Array, Array]]
@@ -33,7 +34,7 @@ class Header(Record):
     prior: Prior
     roles: Roles
     actions: Actions
-    horizon: int = Field(gt=0, le=1_000_000)  # the episode length that the skills were trained for
+    horizon: int = Field(gt=0, le=MAX_HORIZON)  # the episode length in training
     targets: tuple[str, ...] = ()  # one for each focused skill
     uncontrolled: tuple[str, ...] = ()  # features on which actions were seen to have no effect
 
