@@ -15,5 +15,10 @@ def point_skills():
 
 
 @pytest.fixture(scope="session")
+def good_skills():
+    return discover(Point, "metra", 16_000)
+
+
+@pytest.fixture(scope="session")
 def switch_skills():
     return discover(Switches, "focused-vic", steps=16_000)

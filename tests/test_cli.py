@@ -60,7 +60,7 @@ def test_discover_says_what_it_chose_and_what_to_do_next(capsys):
 
 def test_flags_reach_the_run_and_json_is_all_that_is_printed(capsys, tmp_path):
     flags = "--targets lamp=2 pos=3 --env-kwargs pit=(0,4) --settings penalty=4"
-    flags += " --settings step_cost=0.01"
+    flags += " --settings tables.step_cost=0.01"
     main(["discover", f"{__file__}:Chatty", *SWITCHES[2:], *flags.split(), "--out", "x", "--json"])
     result = json.loads(capsys.readouterr().out)
     assert [row["target"] for row in result["evaluation"]["per_skill"]] == ["lamp"] * 2 + [
@@ -68,10 +68,8 @@ def test_flags_reach_the_run_and_json_is_all_that_is_printed(capsys, tmp_path):
     ] * 3
     config = json.loads((tmp_path / "x" / "config.json").read_text())["config"]
     assert config["reference"]["kwargs"] == {"pit": "(0, 4)"}
-    assert (config["settings"]["penalty"], config["settings"]["objective"]["step_cost"]) == (
-        4,
-        0.01,
-    )
+    assert config["settings"]["penalty"] == 4
+    assert config["settings"]["objective"]["tables"]["step_cost"] == 0.01
     main(["evaluate", result["skills"], "toys:Switches", "--json", "--picture", "again.png"])
     assert json.loads(capsys.readouterr().out)["trained"] == result["evaluation"]["trained"]
     assert (tmp_path / "again.png").read_bytes().startswith(b"\x89PNG")
@@ -142,13 +140,13 @@ def test_help_imports_nothing_heavy():
     [("200k", 200_000), ("1.1M", 1_100_000), ("2e5", 200_000), ("200,000", 200_000), ("7", 7)],
 )
 def test_step_counts(text, steps):
-    assert values.step_count(text) == steps
+    assert values.steps("--steps", text) == steps
 
 
 @pytest.mark.parametrize("text", ["1,5M", "1.5", "-3", "", "5x"])
 def test_unclear_step_counts_are_refused(text):
     with pytest.raises(etude.SettingError):
-        values.step_count(text)
+        values.steps("--steps", text)
 
 
 def test_assignments():

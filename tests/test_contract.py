@@ -11,18 +11,20 @@ from etude.api import run
 from etude.methods.table import METHODS
 
 STEPS = 9600  # three rounds
+CASES = [(name, engine) for name, e in METHODS.items() for engine in e.engines.split(", ")]
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request, tmp_path_factory):
-    method, out = request.param, tmp_path_factory.mktemp("run")
-    env = Switches if METHODS[method].engine == "tabular" else Point
+    (method, engine), out = request.param, tmp_path_factory.mktemp("run")
+    env = Switches if engine == "tabular" else Point
     return method, env, out, discover(env, method, STEPS, out=out)
 
 
 def test_the_table_names_the_engine_that_runs(case):
-    method, _, _, skills = case
-    assert (skills.header.method, skills.header.engine) == (method, METHODS[method].engine)
+    method, env, _, skills = case
+    assert skills.header.method == method
+    assert skills.header.engine == ("tabular" if env is Switches else "neural")
 
 
 def test_saved_skills_give_the_same_legal_actions(case, tmp_path):

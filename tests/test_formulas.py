@@ -81,7 +81,7 @@ def test_discrete_directions_are_centred():
 
 
 def test_vic_and_focus():
-    assert etude.VIC().reward(np.array([1, 0.25, 0]), 4) == pytest.approx(np.log([4, 1, 0.04]))
+    assert etude.VIC().stop_reward(np.array([1, 0.25, 0]), 4) == pytest.approx(np.log([4, 1, 0.04]))
     cost = etude.Focus(etude.VIC()).side_effect_cost(np.array([[0, 1, 0.3], [0, 0, 0.4]]))
     assert cost == pytest.approx([0, 5, 2.5])
 

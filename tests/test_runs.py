@@ -26,7 +26,7 @@ def contents(folder):
     [
         (Point, "metro", {}, "Did you mean 'metra'"),
         (Point, etude.METRA, {}, "`method` must be"),
-        (Point, "vic", {}, "the actions are continuous. Use 'metra'"),
+        (Point, "vic", {"engine": "tabular"}, "the actions are continuous. Use 'metra'"),
         ("CartPole-v1", "focused-vic", {}, "obs is continuous"),
         (Point, etude.Focus(etude.METRA()), {}, "tabular engine only"),
         (Point, "metra", {"engine": "tabular"}, "runs on the neural engine"),
@@ -47,7 +47,12 @@ def contents(folder):
         (Switches, "focused-vic", {"targets": "lamp", "features": "pos"}, "not among the features"),
         (Switches, "focused-vic", {"targets": {"lamp": 2}, "skills": 5}, r"\(lamp\) need 2"),
         (Switches, "focused-vic", {"skills": 4}, r"\(lamp, pos, vase\) need 6"),
-        (Spaces(spaces.MultiDiscrete([1000] * 3), spaces.Discrete(2)), "vic", {}, "1.00e.9 states"),
+        (
+            Spaces(spaces.MultiDiscrete([1000] * 3), spaces.Discrete(2)),
+            "focused-vic",
+            {},
+            "1.00e.9 states",
+        ),
         (Spaces(spaces.Discrete(10**5), spaces.Discrete(2)), "diayn", {}, "100,000 network inputs"),
         (Point, etude.METRA(dimensions=3), {"skills": 4}, "not both"),
         (Switches, "focused-vic", {"targets": {"lamp": 1}}, "at least 2"),

@@ -9,7 +9,7 @@ import stable_baselines3
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
-from toys import Point, Switches, discover, execute
+from toys import Eastward, Point, Switches, discover, execute
 
 import etude
 
@@ -19,16 +19,6 @@ IDLE, FETCH = 0, 1  # the two skills on the lamp
 class Paid(Point):
     def reward(self):
         return 1.0
-
-
-class Eastward(Point):
-    def reward(self):
-        return self.position[0]
-
-
-@pytest.fixture(scope="module")
-def good_skills():
-    return discover(Point, "metra", 16_000)
 
 
 def episode(env, action):

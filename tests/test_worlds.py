@@ -38,7 +38,7 @@ def play(world, horizon=200, steps=20):
     rng = np.random.default_rng(0)
     episodes = Round(world, horizon, steps * world.copies, rng)
     moves = [episodes.step(world.actions.random(rng, world.copies)) for _ in range(steps)]
-    return [np.array(field) for field in zip(*moves, strict=True)]
+    return [np.array(field) for field in zip(*moves, strict=True)][:4]
 
 
 def test_no_reset_leaks_into_a_transition():

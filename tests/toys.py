@@ -182,3 +182,23 @@ def same_arrays(a, b):
     return a.arrays.keys() == b.arrays.keys() and all(
         np.array_equal(a.arrays[name], b.arrays[name]) for name in a.arrays
     )
+
+
+class Errand(Switches):
+    """Reward 1, and the end of the episode, in the bottom left corner once the lamp is lit."""
+
+    def move(self, action):
+        super().move(action)
+        return self.reward()
+
+    def reward(self):
+        return float(self.lamp and tuple(self.pos) == (4, 0))
+
+
+class Eastward(Point):
+    def reward(self):
+        return self.position[0]
+
+
+def solve(task, skills, steps, **options):
+    return etude.solve(task, skills, steps=steps, progress=False, **options)

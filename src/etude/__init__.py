@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 # Names load on first use, so `etude --help` and `etude.load` never pay for JAX or Numba.
 _HOMES = {
     "discover": "api.discovery",
-    "resume": "api.discovery",
+    "resume": "api.resuming",
+    "solve": "api.solving",
+    "compare": "study.comparing",
+    "export": "api.exporting",
     "evaluate": "api.evaluation",
-    "load": "skills.file",
+    "load": "agents.file",
     "rank": "tasks.ranking",
     "SkillEnv": "tasks.skill_env",
     "Skills": "skills.base",
+    "Agent": "agents.agent",
+    "Returns": "measures.returns",
+    "Study": "study.results",
     "Evaluation": "measures.evaluation",
     "DADS": "methods.dads",
     "DIAYN": "methods.diayn",
@@ -20,6 +26,8 @@ _HOMES = {
     "METRA": "methods.metra",
     "VIC": "methods.vic",
     "SAC": "neural.sac",
+    "QLearning": "tabular.objective",
+    "Tables": "tabular.objective",
     "EtudeError": "core.errors",
     "EnvError": "core.errors",
     "FileError": "core.errors",
@@ -32,9 +40,13 @@ __all__ = list(_HOMES)
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from etude.agents.agent import Agent as Agent
+    from etude.agents.file import load as load
     from etude.api.discovery import discover as discover
-    from etude.api.discovery import resume as resume
     from etude.api.evaluation import evaluate as evaluate
+    from etude.api.exporting import export as export
+    from etude.api.resuming import resume as resume
+    from etude.api.solving import solve as solve
     from etude.core.errors import EnvError as EnvError
     from etude.core.errors import EtudeError as EtudeError
     from etude.core.errors import FileError as FileError
@@ -43,6 +55,7 @@ if TYPE_CHECKING:
     from etude.core.errors import SettingError as SettingError
     from etude.core.errors import VariableError as VariableError
     from etude.measures.evaluation import Evaluation as Evaluation
+    from etude.measures.returns import Returns as Returns
     from etude.methods.dads import DADS as DADS
     from etude.methods.diayn import DIAYN as DIAYN
     from etude.methods.focus import Focus as Focus
@@ -51,7 +64,10 @@ if TYPE_CHECKING:
     from etude.methods.vic import VIC as VIC
     from etude.neural.sac import SAC as SAC
     from etude.skills.base import Skills as Skills
-    from etude.skills.file import load as load
+    from etude.study.comparing import compare as compare
+    from etude.study.results import Study as Study
+    from etude.tabular.objective import QLearning as QLearning
+    from etude.tabular.objective import Tables as Tables
     from etude.tasks.ranking import rank as rank
     from etude.tasks.skill_env import SkillEnv as SkillEnv
 

@@ -8,7 +8,7 @@ from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, Method
-from etude.core.variables import Roles, names
+from etude.core.variables import Roles, Variable, names
 from etude.methods import table
 from etude.methods.focus import Focus
 from etude.worlds.naming import Catalogue
@@ -17,6 +17,7 @@ from etude.worlds.rounds import DEFAULT_HORIZON
 Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
 
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
+_LIKELY_TO_FIT = 100_000  # declared states
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
 
 
@@ -28,16 +29,22 @@ def resolve_method(method: str | Method, engine: Engine | None) -> Method:
             f"`method` must be a name such as 'metra' or an object such as etude.METRA(), "
             f"not {method!r}."
         )
-    if isinstance(method, Focus) and method.base.engine != "tabular":
+    if not method.engines:
         raise SettingError(
             f"Focus works on the tabular engine only. Use 'focused-vic', or {method.base.name!r}."
         )
-    if engine not in (None, method.base.engine):
+    if checked_engine(engine) not in (None, *method.engines):
         raise SettingError(
-            f"{method.name!r} runs on the {method.base.engine} engine, not on {engine!r}. "
-            "`etude list` shows each method's engine."
+            f"{method.name!r} runs on the {method.engines[0]} engine, not on {engine!r}. "
+            "`etude list` shows each method's engines."
         )
     return method
+
+
+def checked_engine(engine: Engine | None) -> Engine | None:
+    if engine not in (None, "tabular", "neural"):
+        raise SettingError(f"`engine` must be 'tabular' or 'neural', not {engine!r}.")
+    return engine
 
 
 def wanted_targets(method: Method, targets: Targets | None) -> dict[str, int | None]:
@@ -84,23 +91,34 @@ def resolve_targets(
     return targets or None
 
 
-def require_tabular(
-    method: Method, roles: Roles, catalogue: Catalogue, continuous_actions: int
-) -> None:
-    continuous = [v for v in roles.state().variables if v.kind == "real"]
-    if continuous or continuous_actions:
+def choose_engine(
+    who: str,
+    engines: Sequence[Engine],
+    state: Sequence[Variable],
+    catalogue: Catalogue,
+    continuous_actions: int,
+    remedy: str,
+) -> Engine:
+    """Tables where they can be used and are likely to fit, otherwise networks, of `engines`."""
+    if "tabular" not in engines:
+        return "neural"
+    continuous = [v for v in state if v.kind == "real"]
+    is_discrete = not (continuous or continuous_actions)
+    states = catalogue.combinations(state) if is_discrete else 0
+    if "neural" in engines and not (is_discrete and states <= _LIKELY_TO_FIT):
+        return "neural"
+    if not is_discrete:
         cause = "the actions are" if continuous_actions else f"{names(continuous[:5])} is"
         raise SettingError(
-            f"{method.name!r} needs discrete observations and actions, but {cause} continuous. "
-            "Use 'metra', 'lsd' or 'diayn'"
-            + ("." if continuous_actions else ", or name discrete `observe` and `features`.")
+            f"{who} needs discrete observations and actions, but {cause} continuous. {remedy}"
+            + ("." if continuous_actions else ", or name only discrete variables.")
         )
-    if (states := catalogue.combinations(roles.state().variables)) > MAX_DECLARED_STATES:
+    if states > MAX_DECLARED_STATES:
         raise LimitError(
             f"The variables' spaces allow {Decimal(states):.3g} states; the tabular engine's limit "
-            f"is {MAX_DECLARED_STATES:,}. Name fewer variables in `observe` and `features`, or use "
-            "'diayn' or 'metra'."
+            f"is {MAX_DECLARED_STATES:,}. {remedy}, or name fewer variables."
         )
+    return "tabular"
 
 
 def default_horizon(engine: Engine, time_limit: int | None) -> int:

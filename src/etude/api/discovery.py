@@ -1,27 +1,27 @@
-"""`discover` and `resume`."""
+"""`discover`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from etude.api import arguments
 from etude.api.arguments import Targets
-from etude.api.reopening import reopened, source_of
 from etude.api.run import Run
 from etude.core.checks import optional_whole, whole
 from etude.core.config import Config
-from etude.core.errors import EnvError
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, Method
-from etude.methods import table
+from etude.core.trainer import Trainer
+from etude.measures.evaluation import episode_count, measure
 from etude.methods.focus import Focus
+from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.skills.base import MAX_HORIZON, Skills
-from etude.skills.file import load
 from etude.worlds.naming import Names
 from etude.worlds.probe import probe
-from etude.worlds.source import EnvLike, find
+from etude.worlds.source import EnvLike, Source, find
 from etude.worlds.spaces import Bounds, describe_actions
 from etude.worlds.world import COPIES, World, processes_for
 
@@ -61,22 +61,54 @@ def discover(
         seed: The same seed gives the same skills.
         horizon: Episodes are cut after this many steps.
         action_bounds: (low, high) for continuous actions whose space is unbounded or too wide.
-        engine: "tabular" or "neural". Default: the method's own.
+        engine: "tabular" or "neural". Default: tabular where the method and the states allow.
         out: A new run folder. Without it nothing is written.
         progress: False prints nothing.
     """
-    method = arguments.resolve_method(method, engine)
-    engine = method.base.engine
+    method, folder = arguments.resolve_method(method, engine), RunFolder.unused(out)
+    with opened(
+        find(env, env_kwargs),
+        method,
+        observe=observe,
+        features=features,
+        coverage=coverage,
+        targets=targets,
+        skills=skills,
+        steps=steps,
+        seed=seed,
+        horizon=horizon,
+        action_bounds=action_bounds,
+        engine=engine,
+    ) as (config, world):
+        run = Discovery(method, config, world, Display.of(progress))
+        if folder is None:
+            return run.complete(None)
+        with folder.create(config):
+            return run.complete(folder)
+
+
+@contextmanager
+def opened(
+    source: Source,
+    method: Method,
+    *,
+    observe: Names | None,
+    features: Names | None,
+    coverage: Names | None,
+    targets: Targets | None,
+    skills: int | None,
+    steps: int | None,
+    horizon: int | None,
+    action_bounds: Bounds | None,
+    seed: int = 0,
+    engine: Engine | None = None,
+) -> Iterator[tuple[Config, World]]:
+    """Check the arguments against the environment, and fill in the defaults."""
     wanted = arguments.wanted_targets(method, targets)
     skills = optional_whole("skills", skills, 2, MAX_SKILLS)
-    steps = optional_whole("steps", steps, 1) or method.base.default_steps
+    steps = optional_whole("steps", steps, 1)
     horizon = optional_whole("horizon", horizon, 1, MAX_HORIZON)
     seed = whole("seed", seed, 0)
-    folder = None if out is None else RunFolder(out)
-    if folder:
-        folder.require_unused()
-
-    source = find(env, env_kwargs)
     with source.closing(source.make()) as first:
         actions = describe_actions(first.action_space, action_bounds)
         seen = probe(first, actions)
@@ -84,8 +116,15 @@ def discover(
         resolved = None
         if isinstance(method, Focus):
             resolved = arguments.resolve_targets(wanted, skills, seen.catalogue, roles)
-        if engine == "tabular":
-            arguments.require_tabular(method, roles, seen.catalogue, actions.dimensions)
+        engine = arguments.choose_engine(
+            f"{method.name!r}{' on tables' * (len(method.engines) > 1)}",
+            (engine,) if engine else method.engines,
+            roles.state().variables,
+            seen.catalogue,
+            actions.dimensions,
+            remedy="Use 'metra', 'lsd' or 'diayn'",
+        )
+        steps = steps or method.budget(engine)
         seen.check(roles.layout())
         processes = processes_for(seen.step_seconds, steps, learner=engine == "neural")
         with World(source, first, roles.layout(), actions, min(COPIES, steps), processes) as world:
@@ -104,39 +143,39 @@ def discover(
                 horizon=horizon or arguments.default_horizon(engine, seen.time_limit),
                 copies=world.copies,
             )
-            run = Run(method, config, world, _display(progress), folder)
-            if folder is None:
-                return run.complete()
-            with folder.create(config):
-                return run.complete()
+            yield config, world
 
 
-def resume(
-    out: str | os.PathLike[str], env: EnvLike | None = None, *, progress: bool | Display = True
-) -> Skills:
-    """Finish the run in the folder `out`, with the same result as if it had never stopped.
+class Discovery(Run[Skills]):
+    def __init__(self, method: Method, config: Config, world: World, display: Display) -> None:
+        super().__init__(_trainer(method, config, world), config, world, display)
 
-    `env` is needed only if the run was given a lambda, an instance, or something defined in the
-    main script, since those cannot be found again.
-    """
-    folder, display = RunFolder(out), _display(progress)
-    config = folder.read_config()
-    if folder.is_finished:
-        display.result(f"The run in {folder.path} is already finished.")
-        return load(folder.path)
-    with folder.locked():
-        method = table.build(config.method, config.settings)
-        source, layout = source_of(config, env), config.roles.layout()
-        learner = config.engine == "neural"
-        with reopened(
-            source, layout, config.actions, config.copies, config.steps, learner=learner
-        ) as world:
-            if world.copies != config.copies:
-                raise EnvError(
-                    f"The run steps {config.copies} copies. Pass a factory, not one instance."
-                )
-            return Run(method, config, world, display, folder).complete()
+    def _name(self, result: Skills) -> str:
+        return str(result.header.prior)
+
+    def _describe(self, result: Skills, folder: RunFolder) -> None:
+        from etude.report.picture import draw  # Matplotlib takes a second to import
+
+        config, episodes = self._config, episode_count(result.header, None)
+        evaluation = measure(result, self._world, episodes, config.horizon, config.seed)
+        folder.write_evaluation(evaluation.to_dict())
+        draw(evaluation, folder.picture_of(config))
+        for part in ("", summary.results(evaluation), "", summary.next_steps(folder, config)):
+            self._display.result(part)
 
 
-def _display(progress: bool | Display) -> Display:
-    return progress if isinstance(progress, Display) else Display(quiet=not progress)
+def _trainer(method: Method, config: Config, world: World) -> Trainer[Skills]:
+    """Each engine is imported only when used: JAX and Numba take seconds."""
+    objective = method.base
+    if config.engine == "neural":
+        from etude.neural.joint import JointTrainer
+        from etude.neural.objective import Objective
+
+        assert isinstance(objective, Objective)
+        return JointTrainer(objective, config, world)
+    from etude.tabular.objective import TabularObjective
+    from etude.tabular.trainer import TabularTrainer
+
+    assert isinstance(objective, TabularObjective)
+    cost = method.side_effect_cost if isinstance(method, Focus) else None
+    return TabularTrainer(objective, cost, config, world)

@@ -1,48 +1,33 @@
-"""The commands. Their imports are deferred, so that `--help` answers at once."""
+"""The commands for one run. Their imports are deferred, so that `--help` answers at once."""
 
 import json as json_format
-import shlex
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
-from tyro.conf import UseAppendAction, arg
+from tyro.conf import arg
 
 import etude
-from etude.cli import values
-
-if TYPE_CHECKING:
-    from etude.report.display import Display
-
-# A flag that is given twice adds to its words, where the default would drop the first ones.
-Words = UseAppendAction[tuple[tuple[str, ...], ...]]
-Variables = Annotated[Words, arg(metavar="NAME ...", help_behavior_hint="")]
-Assignments = Annotated[Words, arg(metavar="NAME=VALUE ...", help_behavior_hint="")]
-Count = Annotated[int | None, arg(metavar="N", help_behavior_hint="")]
-Env = Annotated[str | None, arg(metavar="ENV", help_behavior_hint="")]
+from etude.cli import flags, values
+from etude.cli.output import output, running
 
 
 def discover(
     env: Annotated[str, arg(metavar="ENV")],
     /,
     method: Annotated[str, arg(metavar="NAME")],
-    observe: Variables = (),
-    features: Variables = (),
-    coverage: Variables = (),
-    targets: Variables = (),
-    env_kwargs: Assignments = (),
-    skills: Count = None,
-    steps: Annotated[str | None, arg(metavar="N", help_behavior_hint="")] = None,
+    observe: flags.Names = (),
+    features: flags.Names = (),
+    coverage: flags.Names = (),
+    targets: flags.Names = (),
+    env_kwargs: flags.Assignments = (),
+    skills: flags.Count = None,
+    steps: flags.Steps = None,
     seed: int = 0,
-    horizon: Count = None,
-    action_bounds: Annotated[
-        tuple[float, float] | None, arg(metavar="LOW HIGH", help_behavior_hint="")
-    ] = None,
-    engine: Literal["tabular", "neural"] | None = None,
-    settings: Assignments = (),
-    out: Annotated[Path | None, arg(metavar="DIR", help_behavior_hint="")] = None,
+    horizon: flags.Count = None,
+    action_bounds: flags.Bounds = None,
+    engine: flags.Engine = None,
+    settings: flags.Assignments = (),
+    out: flags.Folder = None,
     json: bool = False,
 ) -> None:
     """Learn skills in an environment, without its reward.
@@ -60,7 +45,7 @@ def discover(
         seed: The same seed gives the same skills.
         horizon: Episodes are cut after this many steps.
         action_bounds: For continuous actions whose space is unbounded or too wide.
-        engine: The method's own, unless given.
+        engine: By default tabular, where the method and the states allow.
         settings: The method's hyperparameters, such as dimensions=3 learner.width=256.
         out: The run folder. Default: a new one under runs/.
         json: Print the result as JSON.
@@ -68,11 +53,11 @@ def discover(
     from etude.methods.table import build
 
     folder = out or values.new_folder(env, method)
-    with _running(folder, json) as display:
+    with running(folder, json) as display:
         etude.discover(
             env,
             env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
-            steps=None if steps is None else values.step_count(steps),
+            steps=values.steps("--steps", steps),
             targets=values.targets(sum(targets, ())),
             method=build(
                 method, values.nested(values.assignments("--settings", sum(settings, ())))
@@ -91,7 +76,7 @@ def discover(
 
 
 def resume(
-    out: Annotated[Path, arg(metavar="DIR")], env: Env = None, /, json: bool = False
+    out: Annotated[Path, arg(metavar="DIR")], env: flags.Env = None, /, json: bool = False
 ) -> None:
     """Finish a run that was stopped, with the same result as an unbroken one.
 
@@ -100,25 +85,25 @@ def resume(
         env: Only for a run that Python began with a lambda or an instance.
         json: Print the result as JSON.
     """
-    with _running(out, json) as display:
+    with running(out, json) as display:
         etude.resume(out, env, progress=display)
 
 
 def evaluate(
     skills: Annotated[Path, arg(metavar="SKILLS")],
-    env: Env = None,
+    env: flags.Env = None,
     /,
-    env_kwargs: Assignments = (),
-    episodes: Count = None,
-    horizon: Count = None,
+    env_kwargs: flags.Assignments = (),
+    episodes: flags.Count = None,
+    horizon: flags.Count = None,
     seed: int = 0,
-    picture: Annotated[Path | None, arg(metavar="FILE", help_behavior_hint="")] = None,
+    picture: flags.File = None,
     json: bool = False,
 ) -> None:
-    """Measure skills on fresh episodes, beside untrained ones.
+    """Measure skills beside untrained ones, or an agent, on fresh episodes.
 
     Args:
-        skills: A run folder or a skill file.
+        skills: A run folder, a skill file or an agent's file.
         env: A Gymnasium id, file.py:Name or module:Name. Default: the run folder's own.
         env_kwargs: Arguments for the environment.
         episodes: Default: 48, or 8 for each discrete skill if that is more.
@@ -129,7 +114,7 @@ def evaluate(
     """
     from etude.report import summary
 
-    with _output(json) as display:
+    with output(json) as display:
         evaluation = etude.evaluate(
             skills,
             env,
@@ -139,7 +124,8 @@ def evaluate(
             seed=seed,
             picture=picture,
         )
-        display.result(summary.results(evaluation))
+        is_agent = isinstance(evaluation, etude.Returns)
+        display.result((summary.returns if is_agent else summary.results)(evaluation))
     if json:
         print(json_format.dumps(evaluation.to_dict()))
 
@@ -152,35 +138,104 @@ def list_methods(json: bool = False) -> None:
     """
     from etude.methods.table import METHODS
 
-    rows = [{"method": n, "engine": e.engine, "summary": e.summary} for n, e in METHODS.items()]
-    lines = ["{method:<13}{engine:<9}{summary}".format(**row) for row in rows]
-    print(json_format.dumps(rows) if json else "\n".join(["method       engine   skills", *lines]))
+    rows = [{"method": n, "engines": e.engines, "summary": e.summary} for n, e in METHODS.items()]
+    lines = ["{method:<15}{engines:<17}{summary}".format(**row) for row in rows]
+    heading = f"{'method':<15}{'engines':<17}skills"
+    print(json_format.dumps(rows) if json else "\n".join([heading, *lines]))
 
 
-@contextmanager
-def _output(json: bool) -> Iterator["Display"]:
-    """With --json, nothing else reaches standard output, not even the environment's prints."""
-    from rich.console import Console
+def solve(
+    task: Annotated[str, arg(metavar="TASK")],
+    /,
+    skills: flags.Saved = None,
+    observe: flags.Names = (),
+    hold: int = 10,
+    primitives: bool = False,
+    env_kwargs: flags.Assignments = (),
+    steps: flags.Steps = None,
+    seed: int = 0,
+    horizon: flags.Count = None,
+    action_bounds: flags.Bounds = None,
+    engine: flags.Engine = None,
+    learner: flags.Assignments = (),
+    out: flags.Folder = None,
+    json: bool = False,
+) -> None:
+    """Learn to earn a task's reward by choosing among frozen skills.
 
-    from etude.report.display import Display
+    Args:
+        task: A Gymnasium id, file.py:Name or module:Name.
+        skills: A run folder or a skill file. Without it, primitive actions only.
+        observe: The variables that the controller sees. Default: the observation and the coverage.
+        hold: The steps after which a skill with no ending of its own is ended.
+        primitives: Offer the task's own actions beside the skills.
+        env_kwargs: Arguments for the task.
+        steps: The budget in primitive steps, such as 500k. Default: 200k.
+        seed: The same seed gives the same agent.
+        horizon: Episodes are cut after this many steps. Default: the time limit, or 1000.
+        action_bounds: Without skills: for actions whose space is unbounded or too wide.
+        engine: By default tabular, where all is discrete and the states fit.
+        learner: The learner's hyperparameters, such as discount=0.99.
+        out: The run folder. Default: a new one under runs/.
+        json: Print the result as JSON.
+    """
+    folder = out or values.new_folder(task, "agent")
+    with running(folder, json) as display:
+        etude.solve(
+            task,
+            skills,
+            observe=sum(observe, ()) or None,
+            hold=hold,
+            primitives=primitives,
+            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
+            steps=values.steps("--steps", steps),
+            seed=seed,
+            horizon=horizon,
+            action_bounds=action_bounds,
+            engine=engine,
+            learner=values.assignments("--learner", sum(learner, ())),
+            out=folder,
+            progress=display,
+        )
 
-    with redirect_stdout(sys.stderr) if json else nullcontext():
-        yield Display(results=Console())
 
+def export(
+    skills: Annotated[Path, arg(metavar="SKILLS")],
+    env: flags.Env = None,
+    /,
+    onnx: flags.File = None,
+    minari: flags.Text = None,
+    env_kwargs: flags.Assignments = (),
+    episodes: int = 100,
+    horizon: flags.Count = None,
+    seed: int = 0,
+    json: bool = False,
+) -> None:
+    """Write skills as an ONNX model, or their rollouts as a Minari data set.
 
-@contextmanager
-def _running(path: Path, json: bool) -> Iterator["Display"]:
-    from etude.runs.folder import RunFolder
-
-    folder = RunFolder(path)
-    try:
-        with _output(json) as display:
-            yield display
-    except KeyboardInterrupt:
-        if folder.config_file.exists():
-            print(f"Stopped. To go on: etude resume {shlex.quote(str(path))}", file=sys.stderr)
-        raise
+    Args:
+        skills: A run folder or a skill file.
+        env: For the rollouts. Default: the run folder's own.
+        onnx: The model's file.
+        minari: The new data set's id, such as point/metra-v0.
+        env_kwargs: Arguments for the environment.
+        episodes: How many executions to record.
+        horizon: Each is cut after this many steps. Default: as in training.
+        seed: Chooses the starts and the continuous skills.
+        json: Print the paths as JSON.
+    """
+    with output(json) as display:
+        written = etude.export(
+            skills,
+            env,
+            onnx=onnx,
+            minari=minari,
+            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
+            episodes=episodes,
+            horizon=horizon,
+            seed=seed,
+        )
+        for path in written.values():
+            display.result(f"Wrote {path}")
     if json:
-        files = {"out": path, "skills": folder.skills_file, "picture": folder.picture_file}
-        result = {name: str(file) for name, file in files.items()}
-        print(json_format.dumps({**result, "evaluation": folder.read_evaluation()}))
+        print(json_format.dumps(written, default=str))

@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 import tyro
 
 from etude import __version__
-from etude.cli import commands
+from etude.cli import commands, studies
 from etude.core.errors import EtudeError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "discover": commands.discover,
     "resume": commands.resume,
     "evaluate": commands.evaluate,
+    "solve": commands.solve,
+    "compare": studies.compare,
+    "export": commands.export,
     "list": commands.list_methods,
 }
 

@@ -3,26 +3,18 @@
 import ast
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from etude.core.checks import step_count
 from etude.core.errors import SettingError
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}
-_COUNT = re.compile(r"(\d+(?:\.\d+)?(?:e\d{1,2})?)([km]?)")
 
 
-def step_count(text: str) -> int:
-    """200000, 200,000, 200_000, 200k, 1.5M or 2e5."""
-    match = _COUNT.fullmatch(re.sub(r"[,_](?=\d{3})", "", text.strip().lower()))
-    number = Decimal(match[1]) * {"": 1, "k": 10**3, "m": 10**6}[match[2]] if match else None
-    if number is None or number != int(number):
-        raise SettingError(
-            f"--steps takes a whole number such as 50000, 200k or 1.5M, not {text!r}."
-        )
-    return int(number)
+def steps(flag: str, text: str | None) -> int | None:
+    return None if text is None else step_count(flag, text)
 
 
 def assignments(flag: str, words: Sequence[str]) -> dict[str, Any]:
@@ -61,5 +53,13 @@ def targets(words: Sequence[str]) -> list[str] | dict[str, Any] | None:
 
 def new_folder(env: str, method: str) -> Path:
     """runs/ENV-METHOD-N, for the first N that is free."""
-    name = re.sub(r"[^\w.-]+", "-", f"{env.rpartition(':')[2]}-{method}")
-    return next(path for n in count(1) if not (path := Path("runs", f"{name}-{n}")).exists())
+    return next(path for n in count(1) if not (path := _under_runs(env, f"{method}-{n}")).exists())
+
+
+def study_folder(env: str) -> Path:
+    """Always the same, so that the same command goes on with the study."""
+    return _under_runs(Path(env).name.removesuffix(".toml"), "study")
+
+
+def _under_runs(env: str, ending: str) -> Path:
+    return Path("runs", re.sub(r"[^\w.-]+", "-", f"{env.rpartition(':')[2]}-{ending}"))

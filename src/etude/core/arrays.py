@@ -35,6 +35,14 @@ def writing(path: Path) -> Iterator[None]:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def new_file(path: str | os.PathLike[str]) -> Path:
+    """A user's path to write to, with its folder made."""
+    file = Path(path).expanduser()
+    with writing(file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+    return file
+
+
 def partial_path(path: Path) -> Path:
     """Where `path`'s new content is written before it takes the name."""
     return path.parent / f".{path.name}.partial"

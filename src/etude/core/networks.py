@@ -60,12 +60,23 @@ def policy(xp: ModuleType, actor: Layers, x: Tensor, dimensions: int) -> Policy:
     return Policy(out[..., :dimensions], log_std, out[..., 2 * dimensions :])
 
 
-def command(chosen: Policy, rng: np.random.Generator | None = None) -> Tensor:
-    """The policy's mode, or with `rng` a sample, as commands (count, d + 1)."""
+class Noise(NamedTuple):
+    normal: Tensor  # (count, d)
+    gumbel: Tensor  # (count, n)
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator, count: int, dimensions: int, choices: int) -> "Noise":
+        return cls(rng.standard_normal((count, dimensions)), rng.gumbel(size=(count, choices)))
+
+
+def command(chosen: Policy, noise: Noise | None = None, allowed: Tensor = None) -> Tensor:
+    """The policy's mode, or with `noise` a sample, as commands (count, d + 1)."""
     mean, log_std, logits = chosen
-    if rng is not None:
-        mean = mean + np.exp(log_std) * rng.standard_normal(mean.shape)
-        logits = logits + rng.gumbel(size=logits.shape)
+    if noise is not None:
+        mean = mean + np.exp(log_std) * noise.normal
+        logits = logits + noise.gumbel
+    if allowed is not None:
+        logits = np.where(allowed, logits, -np.inf)
     return np.concatenate([np.tanh(mean), logits.argmax(axis=1, keepdims=True)], axis=1)
 
 
@@ -94,6 +105,14 @@ class Encoder(NamedTuple):
         offset = rows[..., self.column] - self.centre
         standard = xp.minimum(xp.maximum(offset / self.scale, -clip), clip)
         return xp.where(self.is_category, offset == 0, standard).astype(np.float32)
+
+
+def actor_input(
+    xp: ModuleType, observe: Encoder, features: Encoder, rows: Tensor, code: Tensor, start: Tensor
+) -> Tensor:
+    """What a skill sees. `start` is its first encoded features, or None if it is not told them."""
+    moved = [] if start is None else [features(xp, rows) - start]
+    return xp.concatenate([observe(xp, rows), code, *moved], axis=-1)
 
 
 def input_count(layout: Layout) -> int:

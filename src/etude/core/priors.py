@@ -35,24 +35,27 @@ class Prior(Record):
     def sample(self, rng: np.random.Generator, count: int) -> Array:
         """Codes, (count, size)."""
         if self.kind == "discrete":
-            return np.eye(self.size, dtype=np.float32)[rng.integers(self.size, size=count)]
+            return self.codes(rng.integers(self.size, size=count))
         if self.kind == "box":
-            return rng.uniform(-1, 1, (count, self.size)).astype(np.float32)
-        return _unit(rng.standard_normal((count, self.size)))
+            return self.codes(rng.uniform(-1, 1, (count, self.size)))
+        return self.codes(rng.standard_normal((count, self.size)))
+
+    def codes(self, skills: Array) -> Array:
+        """Numbers (...,) or vectors (..., size) -> codes (..., size)."""
+        if self.kind == "discrete":
+            return (skills[..., None] == np.arange(self.size)).astype(np.float32)
+        if self.kind == "box":
+            return skills.clip(-1, 1).astype(np.float32)
+        length = np.linalg.norm(skills, axis=-1, keepdims=True)
+        return (skills / np.where(length > 0, length, 1)).astype(np.float32)
 
     def code(self, z: Any) -> Array:
         """A user's `z` as a code, (size,)."""
         value = np.asarray(z)
         if self.kind == "discrete":
             if value.size == 1 and value.dtype.kind in "iu" and 0 <= value.item() < self.size:
-                return (np.arange(self.size) == value.item()).astype(np.float32)
+                return self.codes(value.reshape(()))
             raise SettingError(f"A skill is an integer from 0 to {self.size - 1}, not {z!r}.")
         if value.size == self.size and value.dtype.kind in "iuf" and np.isfinite(value).all():
-            vector = value.ravel().astype(float)
-            return vector.clip(-1, 1).astype(np.float32) if self.kind == "box" else _unit(vector)
+            return self.codes(value.ravel().astype(float))
         raise SettingError(f"A skill is a vector of {self.size} finite numbers, not {z!r}.")
-
-
-def _unit(vectors: Array) -> Array:
-    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.where(length > 0, length, 1)).astype(np.float32)

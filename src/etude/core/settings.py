@@ -33,8 +33,20 @@ class Settings(Record):
 class Method(Settings):
     """An objective with its hyperparameters. Each engine has a subclass that says what it needs."""
 
-    engine: ClassVar[Engine]
-    default_steps: ClassVar[int]
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """Those that it has a form for, the preferred one first."""
+        forms: dict[Engine, type] = {"tabular": TabularMethod, "neural": NeuralMethod}
+        return tuple(engine for engine, form in forms.items() if isinstance(self, form))
+
+    def budget(self, engine: Engine) -> int:
+        """The default for `steps`."""
+        is_neural = engine == "neural"
+        return (
+            self.base.default_steps
+            if is_neural and isinstance(self.base, NeuralMethod)
+            else 200_000
+        )
 
     @property
     def name(self) -> str:
@@ -44,6 +56,14 @@ class Method(Settings):
     def base(self) -> "Method":
         """The objective inside a wrapper such as `Focus`, or this one."""
         return self
+
+
+class NeuralMethod(Method):
+    default_steps: ClassVar[int]
+
+
+class TabularMethod(Method):
+    pass
 
 
 def explain(error: ValidationError) -> str:

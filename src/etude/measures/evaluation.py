@@ -11,6 +11,7 @@ from etude.core.variables import Layout
 from etude.measures import formulas
 from etude.skills.base import Header, Skills
 from etude.skills.rollouts import Rollouts, roll_out
+from etude.worlds.rounds import evaluation_rng
 from etude.worlds.world import World
 
 CELL_EPISODES = 48  # as in the METRA paper
@@ -22,7 +23,7 @@ _BETTER = 1.25  # times the untrained skills' spread
 class Scores:
     """Distances are in the coverage variables' own units."""
 
-    cells: int  # unit cells visited in the first 48 episodes
+    cells: int  # unit cells visited in 48 of the episodes
     reach: float  # from an episode's start to its end, on average
     spread: float  # between the ends of two skills from one start, on average
     fall_rate: float  # episodes that the environment terminated
@@ -83,7 +84,7 @@ def episode_count(header: Header, wanted: int | None) -> int:
 def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int) -> Evaluation:
     header, prior = skills.header, skills.header.prior
     group = skills_per_start(header)
-    rng = np.random.default_rng(seed).spawn(2)[1]  # a stream that no training uses
+    rng = evaluation_rng(seed)
     seeds = rng.integers(2**31, size=episodes // group).repeat(group)
     if prior.kind == "discrete":
         codes = np.tile(np.eye(group, dtype=np.float32), (episodes // group, 1))
@@ -156,9 +157,7 @@ class _Episodes:
         is_clean = ~(self._side_effects | self._falls)
         clean_finals = np.where(is_clean[..., None], finals, self._paths[:, :, 0])
         return Scores(
-            cells=formulas.cells(
-                self.rollouts.paths[:CELL_EPISODES][..., layout.columns(coverage)]
-            ),
+            cells=formulas.cells(self._sample_paths()[..., layout.columns(coverage)]),
             reach=float(self._reach.mean()),
             spread=float(gaps.mean()),
             fall_rate=float(self._falls.mean()),
@@ -171,6 +170,12 @@ class _Episodes:
             outcomes=formulas.outcomes(clean_finals[..., controlled]) if is_tabular else None,
             side_effect_rate=float(self._side_effects.mean()) if header.targets else None,
         )
+
+    def _sample_paths(self) -> Array:
+        """48 episodes, or all there are, shared as evenly as can be among starts and skills."""
+        starts, skills = self._lengths.shape
+        turn = np.arange(min(CELL_EPISODES, starts * skills))
+        return self._paths[turn % starts, (turn + turn // math.lcm(starts, skills)) % skills]
 
     def per_skill(self) -> list[SkillScores]:
         targets = self._header.targets

@@ -7,7 +7,7 @@ from pydantic import Field, SerializeAsAny
 
 from etude.core.arrays import Array
 from etude.core.errors import SettingError
-from etude.core.settings import Method
+from etude.core.settings import Engine, Method
 
 
 class Focus(Method):
@@ -32,6 +32,10 @@ class Focus(Method):
     @property
     def base(self) -> Method:
         return self.objective
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        return tuple(engine for engine in self.objective.engines if engine == "tabular")
 
     def side_effect_cost(self, distances: Array) -> Array:
         """(variables, ...) of dⱼ / rangeⱼ -> (...)."""

@@ -11,7 +11,7 @@ from etude.methods.focus import Focus
 
 class Entry(NamedTuple):
     location: str  # "module:Class"
-    engine: str
+    engines: str
     summary: str
 
 
@@ -22,7 +22,9 @@ METHODS = {
     "lsd": Entry("etude.methods.lsd:LSD", "neural", "the same, by Euclidean distance"),
     "diayn": Entry("etude.methods.diayn:DIAYN", "neural", "visit states that tell skills apart"),
     "dads": Entry("etude.methods.dads:DADS", "neural", "move predictably, for planning"),
-    "vic": Entry("etude.methods.vic:VIC", "tabular", "stop in states that tell skills apart"),
+    "vic": Entry(
+        "etude.methods.vic:VIC", "tabular, neural", "end in states that tell skills apart"
+    ),
     "focused-vic": Entry("etude.methods.vic:VIC", "tabular", "change one variable and no other"),
 }
 

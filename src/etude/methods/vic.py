@@ -1,20 +1,37 @@
 """Variational Intrinsic Control (Gregor, Rezende and Wierstra, 2016)."""
 
+from typing import ClassVar
+
+import jax
+import jax.numpy as jnp
 import numpy as np
 from pydantic import Field
 
 from etude.core.arrays import Array
+from etude.core.networks import Tensor
+from etude.methods.discriminative import Discriminative, information
+from etude.neural.objective import Transitions
 from etude.tabular.objective import TabularObjective
 
 
-class VIC(TabularObjective):
-    """Skills that stop in different states, given where they started.
+class VIC(Discriminative, TabularObjective):
+    """Skills that end in different states, given where they started.
 
-    r = log d(z | s₀, s_T) − log ν(z), paid on stopping, with ν uniform. Choose it for discrete
-    environments, and wrap it in `Focus` when the state has several variables.
+    r = log d(z | s₀, s_T) − log ν(z), with ν uniform. Tabular skills are paid on stopping. Neural
+    ones last `hold` steps, and are paid at each as if they stopped there. Choose it for skills
+    that make the same change wherever they start, and wrap it in `Focus` when a discrete state has
+    several variables.
     """
 
-    floor: float = Field(default=0.01, gt=0, le=0.1, description="the least that d can say")
+    sees_start: ClassVar[bool] = True
+    views: ClassVar[int] = 2
 
-    def reward(self, posterior: Array, skills: int) -> Array:
-        return np.log(np.maximum(posterior, self.floor)) + np.log(skills)
+    hold: int | None = Field(default=25, gt=0, description="steps until a new skill is drawn")
+
+    def stop_reward(self, posterior: Array, skills: int) -> Array:
+        return information(np.log(np.maximum(posterior, self.tables.floor)), skills)
+
+    def view(self, batch: Transitions, key: Tensor, *, fitting: bool) -> Tensor:
+        moved = (batch.end if fitting else batch.next_features) - batch.start
+        blurred = moved + self.noise * jax.random.normal(key, moved.shape)
+        return jnp.concatenate([batch.start, blurred], axis=-1)

@@ -18,7 +18,7 @@ def trainable(params: Any) -> Trained:
     return Trained(params, optax.ScaleByAdamState(count=np.int32(0), mu=zeros, nu=zeros))
 
 
-def descend(trained: Trained, gradient: Any, rate: float) -> Trained:
+def descend(trained: Trained, gradient: Any, rate: Any) -> Trained:
     """One step of Adam."""
     direction, moments = optax.scale_by_adam().update(gradient, trained.moments)
     return Trained(jax.tree.map(lambda p, d: p - rate * d, trained.params, direction), moments)

@@ -11,7 +11,7 @@ from etude.neural.moments import Moments
 from etude.neural.replay import Replay
 from etude.worlds.rounds import Round
 
-Act: TypeAlias = Callable[[Array, Array], Array]  # (rows, codes) -> commands
+Act: TypeAlias = Callable[[Array, Array, Array], Array]  # (rows, codes, starts) -> commands
 
 
 class Collector:
@@ -27,29 +27,32 @@ class Collector:
     ) -> None:
         self._episodes, self._draw, self._hold = episodes, draw, hold
         self._replay, self._moments = replay, moments
-        self._starts = episodes.rows.copy()
+        self._starts = episodes.rows.copy()  # of the episodes
+        self._skill_starts = episodes.rows.copy()
         self._codes, self._held = draw(len(self._starts)), np.zeros(len(self._starts), int)
         self._moves: list[Array] = []
         self._falls: list[Array] = []
 
     def step(self, act: Act) -> None:
-        commands = act(self._episodes.rows, self._codes)
-        before, after, terminated, ended = self._episodes.step(commands)
+        commands = act(self._episodes.rows, self._codes, self._skill_starts)
+        before, after, fell, ended, *_ = self._episodes.step(commands)
         self._held += 1
         is_over = ended | (self._held == self._hold)
         self._moments.add(before, after)
         self._replay.add(
+            np.arange(len(before)),
             before=self._moments.centred(before),
             after=self._moments.centred(after),
             command=commands,
             code=self._codes,
-            terminated=terminated,
+            terminated=fell,
             ended=is_over,
         )
         if is_over.any():
             self._codes[is_over], self._held[is_over] = self._draw(is_over.sum()), 0
             self._moves.append((after - self._starts)[ended])
-            self._falls.append(terminated[ended])
+            self._falls.append(fell[ended])
+            self._skill_starts[is_over] = self._episodes.rows[is_over]
             self._starts[ended] = self._episodes.rows[ended]
 
     def summary(self, coverage: Array) -> Row:

@@ -11,6 +11,7 @@ class Moments:
     """Sums are taken in float64 about the first row, so a large offset costs no precision."""
 
     def __init__(self, layout: Layout) -> None:
+        self._layout = layout
         self._is_category = np.array([v.count > 0 for v in layout.variables for _ in v.picks])
         self._sums = {
             name: np.zeros(layout.width) for name in ("origin", "first", "second", "steps")
@@ -42,16 +43,22 @@ class Moments:
         is_constant = spread <= 1e-12 + 1e-13 * np.abs(self.mean)
         return np.where(is_constant | self._is_category, 1.0, spread)
 
-    def encoder(self, part: Layout, columns: Array, *, centred: bool) -> Encoder:
-        """Encodes `part`, which lies at `columns`, from whole rows: raw ones, or centred ones."""
+    def normaliser(self, part: Layout) -> Arrays:
+        """As a file holds it."""
+        columns = self._layout.columns(part.variables)
+        return {"mean": self.mean[columns], "scale": self.scale[columns]}
+
+    def encoder(self, part: Layout, *, centred: bool) -> Encoder:
+        """Encodes `part` from whole rows: raw ones, or centred ones."""
+        columns = self._layout.columns(part.variables)
         mean = self._average("first") if centred else self.mean
         encoder = Encoder.of(part, mean[columns], self.scale[columns])
         return encoder._replace(column=columns[encoder.column])
 
-    def step_size(self, columns: Array) -> float:
+    def step_size(self, part: Layout) -> float:
         """The root mean square length of a step, once encoded; 1 if nothing has moved."""
         squares = self._average("steps") / self.scale**2 * np.where(self._is_category, 2, 1)
-        return float(np.sqrt(squares[columns].sum())) or 1.0
+        return float(np.sqrt(squares[self._layout.columns(part.variables)].sum())) or 1.0
 
     def state(self) -> Arrays:
         return self._sums

@@ -9,7 +9,7 @@ from pydantic import Field
 from etude.core.errors import SettingError
 from etude.core.networks import Tensor
 from etude.core.priors import MAX_SKILLS, Prior
-from etude.core.settings import Engine, Method
+from etude.core.settings import NeuralMethod
 from etude.neural.sac import SAC
 
 Params: TypeAlias = Any  # a tree of arrays
@@ -23,13 +23,15 @@ class Transitions(NamedTuple):
     next_features: Tensor  # (..., F)
     skill: Tensor  # (..., Z): its code
     step_size: Tensor  # (): the root mean square of ‖next_features − features‖ over the run
+    start: Tensor = None  # (..., F): where the execution began, if the objective `sees_start`
+    end: Tensor = None  # (..., F): where it ended; `next_features` while it is still running
 
 
-class Objective(Method):
+class Objective(NeuralMethod):
     """`loss` and `reward` are pure and are compiled. The schedule descends the loss with Adam."""
 
-    engine: ClassVar[Engine] = "neural"
     default_steps: ClassVar[int] = 500_000
+    sees_start: ClassVar[bool] = False  # the policy is told how far the features have moved
 
     learner: SAC = SAC()
     width: int = Field(default=64, gt=0, le=4096, description="of the model's two hidden layers")

@@ -54,6 +54,8 @@ class Batch(NamedTuple):
     reward: Tensor  # (B,)
     discount: Tensor  # (B,): what the next state's value is multiplied by
     next_state: Tensor  # (B, inputs)
+    allowed: Tensor = None  # (B, n), where some choices are not open
+    next_allowed: Tensor = None
 
 
 class Learner(NamedTuple):
@@ -89,10 +91,13 @@ def update(
     actor, critics, targets, log_temperature = learner
     temperature = jnp.exp(log_temperature.params)
 
-    def soft_value(actor: Layers, critics: list[Layers], state: Tensor, noise: Tensor) -> Any:
+    def soft_value(
+        actor: Layers, critics: list[Layers], state: Tensor, allowed: Tensor, noise: Tensor
+    ) -> Any:
         """V = E[min Q] + α (H − H*). Centred on its target, entropy pays for no ending."""
-        units, probabilities, entropy = _sample(actor, state, noise)
-        surplus = entropy - _target_entropy(sac, units.shape[-1], probabilities.shape[-1])
+        units, probabilities, entropy = _sample(actor, state, allowed, noise)
+        choices = probabilities.shape[-1] if allowed is None else allowed.sum(axis=-1)
+        surplus = entropy - _target_entropy(sac, units.shape[-1], choices)
         value = (probabilities * jnp.minimum(*_q_values(critics, state, units))).sum(axis=-1)
         return value + temperature * surplus, surplus
 
@@ -102,19 +107,20 @@ def update(
         loss = sum(jnp.mean(((q * taken).sum(axis=-1) - wanted) ** 2) for q in values)
         return loss, loss
 
-    def actor_loss(actor: Layers, state: Tensor) -> Any:
-        value, surplus = soft_value(actor, critics.params, state, noise[-1])
+    def actor_loss(actor: Layers) -> Any:
+        last = jax.tree.map(lambda field: field[-1], batches)
+        value, surplus = soft_value(actor, critics.params, last.state, last.allowed, noise[-1])
         return -value.mean(), (value.mean(), surplus.mean())
 
     def update_critics(critics: Trained, inputs: tuple[Batch, Tensor]) -> tuple[Trained, Tensor]:
         batch, noise = inputs
-        future, _ = soft_value(actor.params, targets, batch.next_state, noise)
+        future, _ = soft_value(actor.params, targets, batch.next_state, batch.next_allowed, noise)
         wanted = batch.reward + batch.discount * future
         gradient, loss = jax.grad(critic_loss, has_aux=True)(critics.params, batch, wanted)
         return descend(critics, gradient, rate), loss
 
     critics, losses = jax.lax.scan(update_critics, critics, (batches, noise[:-1]))
-    gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params, batches.state[-1])
+    gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params)
     learner = Learner(
         descend(actor, gradient, rate),
         critics,
@@ -130,16 +136,20 @@ def _q_values(critics: list[Layers], state: Tensor, units: Tensor) -> list[Tenso
     return [forward(jnp, critic, x, normalise=True) for critic in critics]
 
 
-def _sample(actor: Layers, state: Tensor, noise: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _sample(
+    actor: Layers, state: Tensor, allowed: Tensor, noise: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
     """A continuous action (B, d), the choices' probabilities (B, n), and the entropy (B,)."""
     mean, log_std, logits = policy(jnp, actor, state, noise.shape[-1])
     units = jnp.tanh(mean + jnp.exp(log_std) * noise)
     log_density = -0.5 * (noise**2 + np.log(2 * np.pi)) - log_std - jnp.log(1 + 1e-6 - units**2)
-    log_probabilities = jax.nn.log_softmax(logits)
+    log_probabilities = jax.nn.log_softmax(
+        logits if allowed is None else jnp.where(allowed, logits, -1e4)
+    )
     probabilities = jnp.exp(log_probabilities)
     entropy = -log_density.sum(axis=-1) - (probabilities * log_probabilities).sum(axis=-1)
     return units, probabilities, entropy
 
 
-def _target_entropy(sac: SAC, dimensions: int, choices: int) -> float:
-    return sac.continuous_entropy * dimensions + sac.discrete_entropy * float(np.log(choices))
+def _target_entropy(sac: SAC, dimensions: int, choices: Tensor) -> Tensor:
+    return sac.continuous_entropy * dimensions + sac.discrete_entropy * jnp.log(choices)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from etude.core.networks import Encoder, Tensor
+from etude.core.networks import Encoder, Tensor, actor_input
 from etude.core.priors import Prior
 from etude.neural import sac
 from etude.neural.adam import Trained, descend
+from etude.neural.blocks import Block
 from etude.neural.objective import Metrics, Objective, Transitions
 from etude.neural.replay import Segments
 
@@ -31,13 +32,12 @@ def update_block(
     objective: Objective,
     prior: Prior,
     state: State,
-    segments: Segments,
+    block: Block,
     encoders: Encoders,
-    noise: Tensor,
     seed: Tensor,
-    pace: Tensor,
 ) -> tuple[State, Metrics]:
-    """`segments` has leading axes (updates, CRITIC_UPDATES, B). Metrics are the block's means."""
+    """Metrics are the block's means."""
+    segments, noise, pace = block
 
     def update(state: State, inputs: Any) -> tuple[State, Metrics]:
         segments, noise, (loss_key, reward_key) = inputs
@@ -45,21 +45,24 @@ def update_block(
         before, after = features[..., :-1, :], features[..., 1:, :]
         skill = jnp.broadcast_to(segments.code[..., None, :], (*before.shape[:-1], prior.size))
 
-        first_steps = Transitions(
-            before[0, :, 0], after[0, :, 0], skill[0, :, 0], encoders.step_size
-        )
+        steps = [before, after, skill]
+        if objective.sees_start:
+            span = encoders.features(jnp, segments.span)
+            steps += [jnp.broadcast_to(span[..., i, None, :], before.shape) for i in (0, 1)]
+
+        def transitions(fields: list[Tensor]) -> Transitions:
+            return Transitions(fields[0], fields[1], fields[2], encoders.step_size, *fields[3:])
+
+        first_steps = transitions([field[0, :, 0] for field in steps])
         gradient, metrics = jax.grad(objective.loss, has_aux=True)(
             state.model.params, first_steps, prior, loss_key
         )
         model = descend(state.model, gradient, pace * objective.learning_rate)
 
-        all_steps = Transitions(before, after, skill, encoders.step_size)
-        rewards = objective.reward(model.params, all_steps, prior, reward_key)
+        rewards = objective.reward(model.params, transitions(steps), prior, reward_key)
         square = jnp.mean(rewards[..., 0] ** 2)
         square = jnp.where(state.reward_square, 0.99 * state.reward_square + 0.01 * square, square)
-        batches = _batches(
-            objective, segments, encoders.observe, rewards / jnp.sqrt(square + 1e-12)
-        )
+        batches = _batches(objective, segments, encoders, rewards / jnp.sqrt(square + 1e-12))
         learner, learner_metrics = sac.update(
             objective.learner, state.learner, batches, noise, pace
         )
@@ -72,7 +75,7 @@ def update_block(
 
 
 def _batches(
-    objective: Objective, segments: Segments, observe: Encoder, rewards: Tensor
+    objective: Objective, segments: Segments, encoders: Encoders, rewards: Tensor
 ) -> sac.Batch:
     """Fold each segment's rewards (..., n) into one transition."""
     discount, duration = objective.learner.discount, segments.duration
@@ -82,7 +85,9 @@ def _batches(
     effort = objective.effort * (segments.command[..., :-1] ** 2).sum(axis=-1)
 
     def state(step: int) -> Tensor:
-        return jnp.concatenate([observe(jnp, segments.rows[..., step, :]), segments.code], axis=-1)
+        rows = segments.rows[..., step, :]
+        start = encoders.features(jnp, segments.span[..., 0, :]) if objective.sees_start else None
+        return actor_input(jnp, encoders.observe, encoders.features, rows, segments.code, start)
 
     future = sac.discount_after(discount, duration, segments.terminated)
     return sac.Batch(state(0), segments.command, total - fall - effort, future, state(-1))

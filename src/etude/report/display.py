@@ -15,6 +15,7 @@ from etude.core.trainer import Row
 _QUALITY = {
     "states": "{:,} states",
     "tried": "{:.0%} of actions tried",
+    "return": "return {:.4g}",
     "reach": "reach {:.3g}",
     "accuracy": "accuracy {:.0%}",
 }
@@ -28,11 +29,16 @@ class Display:
         self._console = Console(stderr=True, quiet=quiet, highlight=False)
         self._results = results or self._console
 
+    @classmethod
+    def of(cls, progress: "bool | Display") -> "Display":
+        """For a user's `progress` argument."""
+        return progress if isinstance(progress, Display) else cls(quiet=not progress)
+
     def note(self, text: RenderableType) -> None:
         self._console.print(text, markup=False, soft_wrap=True)
 
-    def result(self, text: RenderableType) -> None:
-        self._results.print(text, markup=False, highlight=False, soft_wrap=True)
+    def result(self, text: RenderableType, *, wrap: bool = False) -> None:
+        self._results.print(text, markup=False, highlight=False, soft_wrap=not wrap)
 
     @contextmanager
     def progress(self, total: int) -> Iterator[Callable[[int, Row], None]]:

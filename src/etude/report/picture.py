@@ -1,16 +1,15 @@
 """One picture of a skill set: its paths, beside untrained ones or beside its effects."""
 
-import io
 from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from etude.core.arrays import Array, write_atomically
+from etude.core.arrays import Array
 from etude.measures.evaluation import CELL_EPISODES, Evaluation
+from etude.report.figures import figure_file
 from etude.skills.rollouts import Rollouts
 
 _MOST_LABELS = 32
@@ -18,8 +17,7 @@ _MOST_LABELS = 32
 
 def draw(evaluation: Evaluation, path: Path) -> None:
     """Write a file of the kind that its suffix says."""
-    with mpl.rc_context({"text.parse_math": False, "text.usetex": False}):  # names stay text
-        figure = Figure(figsize=(11, 5.2), layout="constrained")
+    with figure_file(path, 11, 5.2) as figure:
         figure.suptitle(f"{evaluation.header.method}: {evaluation.header.prior}")
         if evaluation.header.engine == "tabular":
             left, right = figure.subplots(1, 2)
@@ -37,9 +35,6 @@ def draw(evaluation: Evaluation, path: Path) -> None:
             figure.legend(
                 *left.get_legend_handles_labels(), loc="outside left center", frameon=False
             )
-        content = io.BytesIO()
-        figure.savefig(content, format=path.suffix[1:].lower(), dpi=110)
-    write_atomically(path, content.getvalue())
 
 
 def _paths(axes: Axes, evaluation: Evaluation, rollouts: Rollouts, count: int) -> None:

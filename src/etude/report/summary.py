@@ -7,9 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from etude.core.config import Config
+from etude.core.config import Config, TaskConfig
 from etude.core.variables import Variable, names
 from etude.measures.evaluation import Evaluation
+from etude.measures.returns import Returns
 from etude.runs.folder import RunFolder
 
 _SCORES = {
@@ -25,21 +26,24 @@ _SCORES = {
 _MOST_ROWS = 32
 
 
-def plan(config: Config, device: str, folder: RunFolder | None) -> Text:
+def plan(config: Config | TaskConfig, device: str, folder: RunFolder | None) -> Text:
     copies = f"{config.copies} copies" if config.copies > 1 else "one instance"
-    lines = [
-        f"{config.method} on {config.env}, seed {config.seed}",
-        f"  engine    {config.engine} ({device})",
-        f"  steps     {config.steps:,} in {copies}; horizon {config.horizon} steps",
-        f"  observe   {_listed(config.roles.observe)}",
-        f"  features  {_listed(config.roles.features)}",
-        f"  coverage  {_listed(config.roles.coverage)}",
-    ]
-    if config.targets:
-        lines.append(f"  targets   {', '.join(config.targets)}")
-    if folder:
-        lines.append(f"  folder    {folder.path}")
-    return Text("\n".join(lines))
+    lines = {
+        "engine": f"{config.engine} ({device})",
+        "steps": f"{config.steps:,} in {copies}; horizon {config.horizon} steps",
+    }
+    if isinstance(config, Config):
+        title = f"{config.method} on {config.env}"
+        lines |= {role: _listed(variables) for role, variables in config.roles}
+        lines["targets"] = ", ".join(config.targets or ())
+    else:
+        title = f"An agent for {config.env}"
+        skills = [f"{config.method} skills"] * bool(config.method)
+        lines["chooses"] = " and ".join(skills + ["primitive actions"] * config.primitives)
+        lines["observe"] = _listed(config.observe)
+    lines["folder"] = str(folder.path) if folder else ""
+    shown = [f"  {name:<10}{text}" for name, text in lines.items() if text]
+    return Text("\n".join([f"{title}, seed {config.seed}", *shown]))
 
 
 def _listed(variables: tuple[Variable, ...]) -> str:
@@ -61,6 +65,16 @@ def results(evaluation: Evaluation) -> Group:
         )
         parts += ["", Text(warning, style="bold red")]
     return Group(*parts)
+
+
+def returns(measured: Returns) -> Table:
+    means = measured.to_dict()
+    table = _table(f"{means['episodes']} fresh episodes", "mean")
+    table.add_row("return", f"{means['return']:.4g}")
+    table.add_row("primitive steps", f"{means['length']:.1f}")
+    table.add_row("decisions", f"{means['decisions']:.1f}")
+    table.add_row("terminated", f"{means['terminated']:.0%}")
+    return table
 
 
 def _scores(evaluation: Evaluation) -> Table:
@@ -95,10 +109,10 @@ def _table(first: str, *others: str) -> Table:
     return table
 
 
-def next_steps(folder: RunFolder, config: Config) -> Text:
+def next_steps(folder: RunFolder, config: Config | TaskConfig) -> Text:
     env = "" if config.reference else " file.py:Name"
     return Text(
-        f"Skills:  {folder.skills_file}\n"
-        f"Picture: {folder.picture_file}\n"
+        f"{'Skills:' if isinstance(config, Config) else 'Agent:':<9}{folder.result_of(config)}\n"
+        f"Picture: {folder.picture_of(config)}\n"
         f"Next:    etude evaluate {shlex.quote(str(folder.path))}{env} --episodes 200 --seed 1"
     )

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from etude.core.arrays import (
     Arrays,
@@ -18,7 +18,7 @@ from etude.core.arrays import (
     write_atomically,
     writing,
 )
-from etude.core.config import Config
+from etude.core.config import Config, TaskConfig
 from etude.core.errors import FileError
 from etude.core.settings import Record, explain
 from etude.core.trainer import Row
@@ -33,7 +33,7 @@ class _Version(BaseModel):
 
 class _Saved(Record):
     format: int = FORMAT
-    config: Config
+    config: Config | TaskConfig = Field(discriminator="command")
 
 
 class _Progress(Record):
@@ -55,14 +55,40 @@ class RunFolder:
         self.config_file = self.path / "config.json"
         self.log_file = self.path / "metrics.jsonl"
         self.checkpoint_file = self.path / "checkpoint.safetensors"
-        self.skills_file = self.path / "skills.safetensors"
         self.evaluation_file = self.path / "evaluation.json"
-        self.picture_file = self.path / "skills.png"
+        self.frozen_file = self.path / "frozen.safetensors"  # the skills that an agent is given
+        self._skills_file = self.path / "skills.safetensors"
+        self._agent_file = self.path / "agent.safetensors"
+        self._skills_picture = self.path / "skills.png"
+        self._agent_picture = self.path / "curve.png"
 
-    @property
-    def is_finished(self) -> bool:
+    @classmethod
+    def unused(cls, out: str | os.PathLike[str] | None) -> Self | None:
+        """For a user's `out` argument."""
+        if out is None:
+            return None
+        folder = cls(out)
+        folder.require_unused()
+        return folder
+
+    def result_of(self, config: Config | TaskConfig) -> Path:
+        return self._skills_file if isinstance(config, Config) else self._agent_file
+
+    def picture_of(self, config: Config | TaskConfig) -> Path:
+        return self._skills_picture if isinstance(config, Config) else self._agent_picture
+
+    def is_finished(self, config: Config | TaskConfig) -> bool:
         """The picture is the last thing written."""
-        return self.skills_file.exists() and self.picture_file.exists()
+        return self.result_of(config).exists() and self.picture_of(config).exists()
+
+    def result_file(self) -> Path:
+        for file in self._agent_file, self._skills_file:
+            if file.exists():
+                return file
+        raise FileError(
+            f"{self.path} has no {self._skills_file.name} or {self._agent_file.name}. "
+            f"If it holds an unfinished run: etude resume {self.path}"
+        )
 
     def require_unused(self) -> None:
         with writing(self.path):
@@ -78,11 +104,16 @@ class RunFolder:
                     raise FileError(f"A run would overwrite {file}. Choose another folder.")
 
     @contextmanager
-    def create(self, config: Config) -> Iterator[Self]:
+    def create(
+        self, config: Config | TaskConfig, freeze: Callable[[Path], None] | None = None
+    ) -> Iterator[Self]:
+        """`freeze` saves the skills that the run is given."""
         with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
         with self.locked():
             self.require_unused()
+            if freeze:
+                freeze(self.frozen_file)
             saved = _Saved(config=config).model_dump_json(indent=2)
             write_atomically(self.config_file, saved.encode())
             yield self
@@ -101,7 +132,7 @@ class RunFolder:
         finally:
             lock.release()
 
-    def read_config(self) -> Config:
+    def read_config(self) -> Config | TaskConfig:
         try:
             text = self.config_file.read_text(encoding="utf-8-sig", errors="replace")
             if (version := _Version.model_validate_json(text).format) > FORMAT:
@@ -120,6 +151,12 @@ class RunFolder:
     def log(self, row: Row) -> None:
         with writing(self.log_file), self.log_file.open("ab") as file:
             file.write(_line(row))
+
+    def read_log(self) -> list[Row]:
+        try:
+            return [json.loads(line) for line in self.log_file.read_bytes().splitlines()]
+        except (OSError, ValueError) as error:
+            raise FileError(f"Cannot read {self.log_file}: {error}.") from error
 
     def save(self, checkpoint: Checkpoint) -> None:
         header = _Progress(steps=checkpoint.steps, rows=checkpoint.rows).model_dump_json()

@@ -2,16 +2,15 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
 from pydantic import Field, model_validator
 
 from etude.core.actions import MAX_CHOICES, Actions
-from etude.core.arrays import Array, Arrays, write_arrays, writing
+from etude.core.arrays import Array, Arrays, new_file, write_arrays
 from etude.core.errors import SettingError
 from etude.core.priors import Prior
 from etude.core.settings import Engine, Record
@@ -19,9 +18,6 @@ from etude.core.variables import Layout, Roles, names
 
 FORMAT = 1
 MAX_HORIZON = 1_000_000
-
-# Rows (n, inputs.width) -> commands (n, d + 1) and whether each skill stops instead (n,).
-Behaviour: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 
 class Header(Record):
@@ -36,6 +32,7 @@ class Header(Record):
     actions: Actions
     horizon: int = Field(gt=0, le=MAX_HORIZON)  # the episode length in training
     targets: tuple[str, ...] = ()  # one for each focused skill
+    sees_start: bool = False  # a network is also told how the features differ from their start
     uncontrolled: tuple[str, ...] = ()  # features on which actions were seen to have no effect
 
     @model_validator(mode="after")
@@ -52,6 +49,7 @@ class Skills(ABC):
     """A set of skills. It needs only NumPy, and holds no environment."""
 
     inputs: Layout  # the variables that the skills read
+    can_stop: ClassVar[bool] = False
 
     def __init__(self, header: Header, arrays: Arrays) -> None:
         self.header, self.arrays = header, arrays
@@ -79,14 +77,19 @@ class Skills(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one safetensors file, which `etude.load` reads anywhere."""
-        file = Path(path).expanduser()
-        with writing(file):
-            file.parent.mkdir(parents=True, exist_ok=True)
-        write_arrays(file, self.arrays, self.header.model_dump_json())
+        write_arrays(new_file(path), self.arrays, self.header.model_dump_json())
 
     @abstractmethod
-    def begin(self, codes: Array, starts: Array) -> Behaviour:
-        """Start a batch of skills together: codes (n, prior.size), starts (n, inputs.width)."""
+    def begin(self, codes: Array, starts: Array) -> Array:
+        """Codes (n, prior.size) and starts (n, inputs.width) -> what executions remember (n, m)."""
+
+    @abstractmethod
+    def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
+        """Commands (n, d + 1), and whether each execution stops instead (n,)."""
+
+    def would_move(self, rows: Array) -> Array:
+        """(n, prior.size): False for discrete skills that would stop at once."""
+        return np.ones((len(rows), self.header.prior.size), bool)
 
     @abstractmethod
     def untrained(self, rng: np.random.Generator) -> "Skills":
@@ -99,24 +102,24 @@ class Execution:
     def __init__(
         self, skills: Skills, code: Array, obs: Any, info: Mapping[str, Any] | None
     ) -> None:
-        self._inputs, self._actions = skills.inputs, skills.header.actions
+        self._skills = skills
         self.age = 0  # actions given so far
         self._ended = False
-        self._behaviour = skills.begin(code[None], self._read(obs, info))
+        self._memory = skills.begin(code[None], self._read(obs, info))
 
     def act(self, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
         """A legal action without exploration noise, or None once the skill has ended."""
         if self._ended:
             return None
-        commands, stops = self._behaviour(self._read(obs, info))
+        commands, stops = self._skills.behave(self._memory, self.age, self._read(obs, info))
         if stops[0]:
             self._ended = True
             return None
         self.age += 1
-        return self._actions.decode(commands)[0]
+        return self._skills.header.actions.decode(commands)[0]
 
     def _read(self, obs: Any, info: Mapping[str, Any] | None) -> Array:
-        return self._inputs.row(obs, info, f"at step {self.age} of the skill")
+        return self._skills.inputs.row(obs, info, f"at step {self.age} of the skill")
 
 
 def require(condition: object, problem: str) -> None:

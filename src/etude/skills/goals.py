@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from etude.core.arrays import Array, Arrays, section
+from etude.core.arrays import Array, Arrays
 from etude.core.errors import SettingError
-from etude.core.networks import Encoder, Layers, forward, input_count, mixture
+from etude.core.networks import forward, input_count, mixture
 from etude.core.priors import Prior
 from etude.core.variables import Layout, names
 from etude.skills.base import require
+from etude.skills.stored import stored_encoder, stored_layers
 
 # MPPI, with the sizes of the DADS paper.
 _CANDIDATES = 50
@@ -24,12 +25,8 @@ class Navigator:
 
     def __init__(self, features: Layout, prior: Prior, model: Arrays) -> None:
         self._features, self._prior = features, prior
-        require(model["mean"].shape == model["scale"].shape == (features.width,), "no normaliser")
-        self._encoder = Encoder.of(features, model["mean"], model["scale"])
-        self._phi, self._dynamics = (
-            _layers(section("phi", model)),
-            _layers(section("dynamics", model)),
-        )
+        self._encoder = stored_encoder(features, model)
+        self._phi, self._dynamics = stored_layers("phi", model), stored_layers("dynamics", model)
         self._step = model["step_size"] / np.sqrt(input_count(features))
         # NumPy raises ValueError for layers that do not fit, which is better now than in use.
         origin = np.zeros(input_count(features))
@@ -85,7 +82,3 @@ class Navigator:
             states = states + self._step * (np.exp(log_weights)[..., None] * means).sum(axis=-2)
             returns -= np.linalg.norm(states - there, axis=1)
         return returns
-
-
-def _layers(arrays: Arrays) -> Layers:
-    return [(arrays[f"{depth}/0"], arrays[f"{depth}/1"]) for depth in range(len(arrays) // 2)]

@@ -29,10 +29,10 @@ def roll_out(
         batch = slice(first, first + world.copies)
         running = np.arange(len(codes[batch]))
         rows = world.reset(running, seeds[batch])
-        behave = skills.begin(codes[batch], rows[:, inputs])
+        memory = skills.begin(codes[batch], rows[:, inputs])
         path = [rows[:, kept]]
-        for _ in range(horizon):
-            commands, stops = behave(rows[:, inputs])
+        for age in range(horizon):
+            commands, stops = skills.behave(memory, age, rows[:, inputs])
             running = running[~stops[running]]
             if not len(running):
                 break

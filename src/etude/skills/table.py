@@ -1,13 +1,21 @@
 """Skills as look-up tables."""
 
-import itertools
-
 import numpy as np
 
 from etude.core.arrays import Array, Arrays
-from etude.skills.base import Behaviour, Header, Skills, require
+from etude.skills.base import Header, Skills, require
 
 STOP = 0  # in a plan; action a is written a + 1
+
+
+class StateIndex:
+    """Rows (n, width) -> their places among `states`, or -1."""
+
+    def __init__(self, states: Array) -> None:
+        self._places = {tuple(state): place for place, state in enumerate(states.tolist())}
+
+    def __call__(self, rows: Array) -> Array:
+        return np.array([self._places.get(tuple(row), -1) for row in rows.tolist()], int)
 
 
 class TableSkills(Skills):
@@ -16,6 +24,8 @@ class TableSkills(Skills):
     Skill z, started in state s0, follows `plans[plan_of[z, s0]]`: starts that pose the same
     problem share a plan. A skill also stops at the horizon, and in a state it has never seen.
     """
+
+    can_stop = True
 
     def __init__(self, header: Header, arrays: Arrays) -> None:
         super().__init__(header, arrays)
@@ -29,27 +39,25 @@ class TableSkills(Skills):
         require(self._plans.dtype.kind == self._plan_of.dtype.kind == "u", "a table is not whole")
         require(self._plans.max() <= header.actions.choices, "a plan has an unknown action")
         require(self._plan_of.max() < len(self._plans), "a skill has an unknown plan")
-        self._index = {tuple(state): index for index, state in enumerate(states.tolist())}
+        self._look_up = StateIndex(states)
 
-    def begin(self, codes: Array, starts: Array) -> Behaviour:
+    def begin(self, codes: Array, starts: Array) -> Array:
         origins = self._look_up(starts)
-        plans = self._plan_of[codes.argmax(axis=1), origins]
-        ages = itertools.count()
+        plans = self._plan_of[codes.argmax(axis=1), origins].astype(int)
+        return np.where(origins < 0, -1, plans)[:, None]
 
-        def behave(rows: Array) -> tuple[Array, Array]:
-            states = self._look_up(rows)
-            entries = self._plans[plans, states]
-            too_old = next(ages) >= self.header.horizon
-            stops = (entries == STOP) | (origins < 0) | (states < 0) | too_old
-            return entries[:, None] - 1.0, stops
+    def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
+        plans, states = memory[:, 0], self._look_up(rows)
+        entries = self._plans[plans, states]
+        stops = (entries == STOP) | (plans < 0) | (states < 0) | (ages >= self.header.horizon)
+        return entries[:, None] - 1.0, stops
 
-        return behave
+    def would_move(self, rows: Array) -> Array:
+        states = self._look_up(rows)
+        return ((self._plans[self._plan_of[:, states], states] != STOP) & (states >= 0)).T
 
     def untrained(self, rng: np.random.Generator) -> "TableSkills":
         count, states = self._plan_of.shape
         plans = rng.integers(self.header.actions.choices + 1, size=(count, states), dtype=np.uint16)
         plan_of = np.arange(count, dtype=np.uint32)[:, None].repeat(states, axis=1)
         return TableSkills(self.header, self.arrays | {"plans": plans, "plan_of": plan_of})
-
-    def _look_up(self, rows: Array) -> Array:
-        return np.array([self._index.get(tuple(row), -1) for row in rows.tolist()])

@@ -50,7 +50,7 @@ class Planner:
     def learn(self, group: Group, rng: np.random.Generator) -> Solution:
         label = self.factors.label(group.told_by)
         values = label.max() + 1
-        lowest, highest = self.objective.reward(np.array([0.0, 1.0]), group.skills)
+        lowest, highest = self.objective.stop_reward(np.array([0.0, 1.0]), group.skills)
 
         def worth(distances: Array) -> Array:
             return np.maximum(1 - self.cost(distances) / (highest - lowest), 0, dtype=float)
@@ -58,7 +58,7 @@ class Planner:
         outcomes = first_outcomes(group, self.factors, self.dynamics, worth, rng)
         shares = discriminator.fit(outcomes, values)
         solved: dict[_Problem, Array] = {}
-        for _ in range(1 + self.objective.refits):
+        for _ in range(1 + self.objective.tables.refits):
             problems, plan_of = self._pose(group, label, shares)
             solved = self._solve_all(problems, solved, partial(self._solve, group, label))
             plans = np.stack([np.zeros(len(label), self._entry_type), *solved.values()])
@@ -120,10 +120,10 @@ class Planner:
                 belief[value] = posterior
         homes = [problem.home for problem in problems]
         distances = self.factors.distances(group.guarded, homes, np.arange(len(label)))
-        stop = self.objective.reward(beliefs, group.skills)[:, label] - self.cost(distances)
+        stop = self.objective.stop_reward(beliefs, group.skills)[:, label] - self.cost(distances)
         values = np.empty((len(label) + 1, len(problems)), np.float32)
-        values[:-1], values[-1] = stop.T, stop.min(axis=1) - self.objective.fall_penalty
-        plans = solve(self.dynamics, values, self.objective.step_cost)
+        values[:-1], values[-1] = stop.T, stop.min(axis=1) - self.objective.tables.fall_penalty
+        plans = solve(self.dynamics, values, self.objective.tables.step_cost)
         return plans.T.astype(self._entry_type, order="C")
 
     def _sample(

@@ -48,8 +48,8 @@ class TabularTrainer:
             stretch = max(_STEPS_PER_ROUTE, len(experience) // (4 * world.copies))
             for _ in range(min(stretch, episodes.left)):
                 actions = exploration.choose(experience, plan, states, rng)
-                _, after, terminated, ended = episodes.step(actions[:, None].astype(float))
-                states = experience.add(states, actions, after[:, columns], terminated)
+                _, after, fell, ended, *_ = episodes.step(actions[:, None].astype(float))
+                states = experience.add(states, actions, after[:, columns], fell)
                 if episodes.left and ended.any():
                     states[ended] = experience.arrive(episodes.rows[ended][:, columns])
             tick()

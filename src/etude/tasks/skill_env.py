@@ -79,7 +79,7 @@ class SkillEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         is_primitive, value = self._choices.decode(action)
         execution = None if is_primitive else self.skills.start(value, *self._now())
-        most = self._hold if self.skills.header.engine == "neural" else np.inf
+        most = np.inf if self.skills.can_stop else self._hold
         total, steps, terminated, truncated = 0.0, 0, False, False
         while steps < (most if execution else 1) and not (terminated or truncated):
             primitive = execution.act(*self._now()) if execution else value
@@ -98,10 +98,8 @@ class SkillEnv(gymnasium.Env[Array, Any]):
         """For discrete actions: False for skills that would stop at once, unless all would."""
         if not isinstance(self.action_space, spaces.Discrete):
             raise SettingError("Only discrete actions have a mask.")
-        count = self.skills.header.prior.size
-        rows = self.skills.inputs.row(*self._now(), "now").repeat(count, axis=0)
-        _, stops = self.skills.begin(np.eye(count, dtype=np.float32), rows)(rows)
-        mask = np.append(~stops, np.ones(self.action_space.n - count, bool))
+        moves = self.skills.would_move(self.skills.inputs.row(*self._now(), "now"))[0]
+        mask = np.append(moves, np.ones(self.action_space.n - len(moves), bool))
         return mask if mask.any() else ~mask
 
     def render(self) -> Any:
@@ -114,12 +112,9 @@ class SkillEnv(gymnasium.Env[Array, Any]):
         header = self.skills.header
         catalogue = Catalogue(self.env.observation_space, [{}])
         catalogue.require(self.skills.inputs.variables)
-        if observe is not None:
-            if "info." in str(observe):  # only stepping shows what info holds
-                catalogue = probe(self.env, header.actions).catalogue
-            return Layout(catalogue.select(observe))
-        shown = catalogue.observation()
-        return Layout(shown + [v for v in header.roles.coverage if v.source == "info"])
+        if "info." in str(observe):  # only stepping shows what info holds
+            catalogue = probe(self.env, header.actions).catalogue
+        return Layout(catalogue.for_controller(observe, header.roles.coverage))
 
     def _is_out_of_time(self) -> bool:
         """A skill that stops at once takes no step in the task, so its time is counted here."""

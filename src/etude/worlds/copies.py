@@ -1,27 +1,35 @@
 """Copies of an environment, stepped one after another in this process."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from etude.core.actions import Actions
 from etude.core.arrays import Array
+from etude.core.errors import EnvError
 from etude.core.variables import Layout
-from etude.worlds.source import Env
+from etude.worlds.source import Env, Source
 
 
 class Step(NamedTuple):
     rows: Array  # (n, width): the true next state, also where the episode ended
     terminated: Array  # (n,)
     truncated: Array  # (n,)
+    rewards: Array  # (n,): zeros, unless the copies are a task
 
 
 class Copies:
-    """Each observation is read into a row at once, as its environment may overwrite it later."""
+    """Each observation is read into a row at once, as its environment may overwrite it later.
 
-    def __init__(self, envs: Sequence[Env], layout: Layout, actions: Actions) -> None:
-        self._envs, self._layout, self._actions = envs, layout, actions
+    Only a task's reward is read, so discovery cannot depend on one.
+    """
+
+    def __init__(
+        self, envs: Sequence[Env], layout: Layout, actions: Actions, is_task: bool
+    ) -> None:
+        self._envs, self._layout, self._actions, self._is_task = envs, layout, actions, is_task
 
     def reset(self, which: Array, seeds: Array) -> Step:
         """A negative seed continues that copy's own random stream."""
@@ -32,12 +40,31 @@ class Copies:
         return result
 
     def step(self, which: Array, commands: Array) -> Step:
-        result = rows, terminated, truncated = self._blank(len(which))
+        result = rows, terminated, truncated, rewards = self._blank(len(which))
         actions = self._actions.decode(commands)
         for i, index in enumerate(which.tolist()):
-            obs, _, terminated[i], truncated[i], info = self._envs[index].step(actions[i])
+            obs, reward, terminated[i], truncated[i], info = self._envs[index].step(actions[i])
             self._layout.read(obs, info, rows[i])
+            if self._is_task:
+                rewards[i] = _number(reward)
         return result
 
     def _blank(self, n: int) -> Step:
-        return Step(np.empty((n, self._layout.width)), np.zeros(n, bool), np.zeros(n, bool))
+        rows = np.empty((n, self._layout.width))
+        return Step(rows, np.zeros(n, bool), np.zeros(n, bool), np.zeros(n))
+
+
+@contextmanager
+def open_copies(
+    source: Source, count: int, layout: Layout, actions: Actions, is_task: bool
+) -> Iterator[Copies]:
+    with ExitStack() as cleanup:
+        envs = [cleanup.enter_context(source.closing(source.make())) for _ in range(count)]
+        yield Copies(envs, layout, actions, is_task)
+
+
+def _number(reward: Any) -> float:
+    try:
+        return float(np.asarray(reward).item())
+    except (TypeError, ValueError):
+        raise EnvError(f"A task's reward must be one number, not {reward!r:.60}.") from None

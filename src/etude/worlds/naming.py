@@ -47,6 +47,12 @@ class Catalogue:
         covered = told_by if coverage is None else self.select(coverage)
         return Roles(observe=tuple(seen), features=tuple(told_by), coverage=tuple(covered))
 
+    def for_controller(self, observe: Names | None, coverage: Sequence[Variable]) -> list[Variable]:
+        """By default the observation and the skills' coverage, so that it knows where it is."""
+        if observe is not None:
+            return self.select(observe)
+        return self.observation() + [v for v in coverage if v.source == "info"]
+
     def observation(self) -> list[Variable]:
         return self._leaves(self._everything[0])
 

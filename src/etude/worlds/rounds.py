@@ -16,13 +16,21 @@ class Moves(NamedTuple):
 
     before: Array  # (copies, width)
     after: Array  # (copies, width): never the next episode's first state
-    terminated: Array  # (copies,)
+    fell: Array  # (copies,): terminated, and not by a hidden time limit
     ended: Array  # (copies,): terminated, truncated, or cut by the horizon or the round's end
+    terminated: Array  # (copies,)
+    is_whole: Array  # (copies,): ended, and not only because the round did
+    rewards: Array  # (copies,)
 
 
 def round_rng(seed: int, steps_done: int) -> np.random.Generator:
     """All of a round's randomness. Nothing carries over, so checkpoints hold no generator."""
     return np.random.default_rng([seed, steps_done])
+
+
+def evaluation_rng(seed: int) -> np.random.Generator:
+    """A stream that no training uses."""
+    return np.random.default_rng(seed).spawn(2)[1]
 
 
 class Round:
@@ -38,11 +46,13 @@ class Round:
 
     def step(self, commands: Array) -> Moves:
         """Step every copy, and begin a new episode wherever one ended."""
-        after, terminated, truncated = self._world.step(self._everyone, commands)
+        after, terminated, truncated, rewards = self._world.step(self._everyone, commands)
         self.left -= 1
         self._ages += 1
-        ended = terminated | truncated | (self._ages == self._horizon) | (self.left == 0)
-        moves = Moves(self.rows, after, self._world.time_limit.falls(self._ages, terminated), ended)
+        is_whole = terminated | truncated | (self._ages == self._horizon)
+        ended = is_whole | (self.left == 0)
+        fell = self._world.time_limit.falls(self._ages, terminated)
+        moves = Moves(self.rows, after, fell, ended, terminated, is_whole, rewards)
         self.rows = after
         if self.left and ended.any():
             which = np.flatnonzero(ended)

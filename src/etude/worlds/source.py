@@ -20,7 +20,6 @@ from etude.core.errors import EnvError, suggest
 from etude.worlds.mujoco_log import mujoco_warnings
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
-EnvLike: TypeAlias = str | Callable[..., Env] | Env
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,14 @@ class Source:
                 env.close()
 
 
+EnvLike: TypeAlias = str | Callable[..., Env] | Env | Source
+
+
 def find(env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> Source:
     """`env` is a Gymnasium id, "file.py:Name", "module:Name", a factory or an instance."""
     kwargs = dict(kwargs or {})
+    if isinstance(env, Source):
+        return env
     if isinstance(env, str):
         return _from_text(env, kwargs)
     if _is_env(env):

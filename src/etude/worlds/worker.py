@@ -1,7 +1,7 @@
-"""Copies of a slow environment in another process.
+"""An object in another process: copies of a slow environment, or a job of a study.
 
 A worker is a fresh interpreter, not a fork and not a `multiprocessing` child, so the user's
-script needs no `__main__` guard. It leaves when its input closes, even if the parent was killed.
+script needs no `__main__` guard. It leaves when its input closes or its parent is killed.
 """
 
 import os
@@ -9,27 +9,29 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
+import time
 import traceback
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import IO, Any
 
 import cloudpickle
 
-from etude.core.actions import Actions
 from etude.core.errors import EnvError
-from etude.core.variables import Layout
-from etude.worlds.copies import Copies
-from etude.worlds.source import Source
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from etude.worlds.worker import serve; serve()"
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class Worker:
-    """The parent's end. Every `send`, and the constructor, is answered by one `receive`."""
+    """The parent's end. Every `send`, and the constructor, is answered by one `receive`.
 
-    def __init__(self, source: Source, count: int, layout: Layout, actions: Actions) -> None:
-        order = cloudpickle.dumps((source, count, layout, actions))
+    The worker enters `make()`, and takes each message as (method, *arguments) of what that gives.
+    """
+
+    def __init__(self, make: Callable[[], AbstractContextManager[Any]]) -> None:
+        order = cloudpickle.dumps(make)
         self._process = subprocess.Popen(
             [sys.executable, "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
@@ -56,6 +58,9 @@ class Worker:
             raise reply
         return reply
 
+    def kill(self) -> None:
+        self._process.kill()
+
     def close(self) -> None:
         with suppress(BrokenPipeError):
             self._requests.close()
@@ -71,20 +76,27 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the environment prints must not land among the replies
+    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     cleanup = ExitStack()
     try:
-        source, count, layout, actions = pickle.loads(pickle.load(requests))
-        envs = [cleanup.enter_context(source.closing(source.make())) for _ in range(count)]
-        copies = Copies(envs, layout, actions)
+        served = cleanup.enter_context(pickle.loads(pickle.load(requests))())
         _write(replies, None)
         while requests.peek(1):
             method, *arguments = pickle.load(requests)
-            _write(replies, getattr(copies, method)(*arguments))
+            _write(replies, getattr(served, method)(*arguments))
     except Exception as error:
         with suppress(BrokenPipeError):
             _write(replies, _portable(error))
     finally:
         cleanup.close()
+
+
+def _leave_with(parent: int) -> None:
+    """A busy worker does not see its input close."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    time.sleep(1)  # an idle one closes its environments first
+    os._exit(1)
 
 
 def _portable(error: Exception) -> Exception:

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from etude.core.arrays import Array
 from etude.core.errors import NonFiniteError
 from etude.core.machine import cores
 from etude.core.variables import Layout
-from etude.worlds.copies import Copies, Step
+from etude.worlds.copies import Copies, Step, open_copies
 from etude.worlds.source import Env, Source
 from etude.worlds.time_limit import HiddenTimeLimit
 from etude.worlds.worker import Worker
@@ -45,8 +46,10 @@ class World:
         actions: Actions,
         copies: int = COPIES,
         processes: int = 1,
+        *,
+        is_task: bool = False,
     ) -> None:
-        self.layout, self.actions = layout, actions
+        self.layout, self.actions, self._is_task = layout, actions, is_task
         self.steps = 0
         self.time_limit = HiddenTimeLimit()
         self._workers: list[Worker] = []
@@ -63,7 +66,7 @@ class World:
             self._local_count = self.copies - self._share * len(self._workers)
             while len(envs) < self._local_count:
                 envs.append(cleanup.enter_context(source.closing(source.make())))
-            self._local = Copies(envs, layout, actions)
+            self._local = Copies(envs, layout, actions, is_task)
             self._cleanup = cleanup.pop_all()
 
     def __enter__(self) -> Self:
@@ -85,6 +88,8 @@ class World:
         step = self._everywhere("step", which, commands)
         self.steps += len(which)
         self.layout.check(step.rows, f"at step {self.steps:,}")
+        if self._is_task and not np.isfinite(step.rewards).all():
+            raise NonFiniteError(f"The task's reward is not finite at step {self.steps:,}.")
         return step
 
     def _everywhere(self, method: str, which: Array, values: Array) -> Step:
@@ -102,9 +107,10 @@ class World:
         return Step(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
     def _start_workers(self, source: Source, count: int, cleanup: ExitStack) -> None:
+        share = partial(open_copies, source, self._share, self.layout, self.actions, self._is_task)
         try:
             for _ in range(count):
-                worker = Worker(source, self._share, self.layout, self.actions)
+                worker = Worker(share)
                 self._workers.append(cleanup.enter_context(closing(worker)))
             for worker in self._workers:
                 worker.receive()

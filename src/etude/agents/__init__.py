@@ -1,0 +1,1 @@
+"""Agents: a controller over frozen skills. NumPy only."""

@@ -1,0 +1,89 @@
+"""The commands that make many runs."""
+
+import json as json_format
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import arg
+
+import etude
+from etude.cli import flags, values
+from etude.cli.output import output
+
+
+def compare(
+    env: Annotated[str, arg(metavar="ENV")],
+    /,
+    methods: flags.Names = (),
+    seeds: flags.Count = None,
+    steps: flags.Steps = None,
+    observe: flags.Names = (),
+    features: flags.Names = (),
+    coverage: flags.Names = (),
+    targets: flags.Names = (),
+    env_kwargs: flags.Assignments = (),
+    skills: flags.Count = None,
+    horizon: flags.Count = None,
+    action_bounds: flags.Bounds = None,
+    task: flags.Env = None,
+    task_kwargs: flags.Assignments = (),
+    task_steps: flags.Steps = None,
+    hold: flags.Count = None,
+    primitives: bool = False,
+    out: flags.Folder = None,
+    json: bool = False,
+) -> None:
+    """Run methods on several seeds with equal budgets, and tabulate them.
+
+    Args:
+        env: A Gymnasium id, file.py:Name, module:Name, or a study's TOML file.
+        methods: Some of those that `etude list` shows.
+        seeds: How many. Default: 5.
+        steps: Each discovery's budget. Default: the largest of the methods' own.
+        observe: As for discover.
+        features: As for discover.
+        coverage: As for discover.
+        targets: For the focused methods.
+        env_kwargs: Arguments for the environment.
+        skills: How many discrete skills each method learns.
+        horizon: As for discover.
+        action_bounds: As for discover.
+        task: Also solve this task with each set, trained and untrained, and with no skills.
+        task_kwargs: Arguments for the task.
+        task_steps: Each agent's budget. Default: 200k.
+        hold: As for solve.
+        primitives: As for solve.
+        out: The study's folder; a rerun does only what it lacks. Default: one under runs/.
+        json: Print the result as JSON.
+    """
+    from etude.study import file
+
+    if out is None and not (file.is_study(env) and "out" in file.read(Path(env))):
+        out = values.study_folder(env)
+    with output(json) as display:
+        study = etude.compare(
+            env,
+            sum(methods, ()) or None,
+            seeds=seeds,
+            steps=values.steps("--steps", steps),
+            observe=sum(observe, ()) or None,
+            features=sum(features, ()) or None,
+            coverage=sum(coverage, ()) or None,
+            targets=values.targets(sum(targets, ())),
+            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())) or None,
+            skills=skills,
+            horizon=horizon,
+            action_bounds=action_bounds,
+            task=task,
+            task_kwargs=values.assignments("--task-kwargs", sum(task_kwargs, ())) or None,
+            task_steps=values.steps("--task-steps", task_steps),
+            hold=hold,
+            primitives=primitives or None,
+            out=out,
+            progress=display,
+        )
+    if json:
+        print(json_format.dumps(study.to_dict()))
+    if study.failures:
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Skills in the formats of other tools. Each needs its own extra."""

@@ -1,0 +1,117 @@
+"""`compare`."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from etude.api.arguments import Targets
+from etude.api.solving import DEFAULT_STEPS
+from etude.core.arrays import writing
+from etude.core.checks import optional_whole, whole
+from etude.core.errors import SettingError
+from etude.methods.focus import Focus
+from etude.report import tables
+from etude.report.display import Display
+from etude.runs.folder import RunFolder
+from etude.study import file
+from etude.study.design import PRIMITIVES, Design, Methods, labelled, seed_list, untrained
+from etude.study.folder import OUTPUTS, record_design, saved_design, write_results
+from etude.study.jobs import jobs_of
+from etude.study.results import Study
+from etude.study.running import complete
+from etude.worlds.naming import Names
+from etude.worlds.source import EnvLike, find
+from etude.worlds.spaces import Bounds
+
+
+def compare(
+    env: EnvLike | os.PathLike[str],
+    methods: Methods | None = None,
+    *,
+    seeds: int | Sequence[int] | None = None,
+    steps: int | None = None,
+    observe: Names | None = None,
+    features: Names | None = None,
+    coverage: Names | None = None,
+    targets: Targets | None = None,
+    env_kwargs: Mapping[str, Any] | None = None,
+    skills: int | None = None,
+    horizon: int | None = None,
+    action_bounds: Bounds | None = None,
+    task: EnvLike | None = None,
+    task_kwargs: Mapping[str, Any] | None = None,
+    task_steps: int | None = None,
+    hold: int | None = None,
+    primitives: bool | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool | Display = True,
+) -> Study:
+    """Run every method on every seed with one budget, and measure all from the same starts.
+
+    Arguments that are not listed here are those of `discover` and, for the task, of `solve`.
+
+    Args:
+        env: As for `discover`, or a TOML file of these arguments. Those given here override it.
+        methods: Names or method objects, or a mapping from labels to them.
+        seeds: How many, or which. Default: 5.
+        steps: Each discovery's budget. Default: the largest of the methods' own.
+        task: Also solve this task with each set, trained and untrained, and with no skills.
+        task_kwargs: Arguments for the task.
+        task_steps: Each agent's budget in primitive steps. Default: 200,000.
+        out: The study's folder. A rerun does only the jobs that it lacks.
+    """
+    given = {name: value for name, value in locals().items() if value is not None}
+    if file.is_study(env):
+        return compare(**file.read(Path(given.pop("env")).expanduser()) | given)
+    for name in ("task_kwargs", "task_steps", "hold", "primitives") if task is None else ():
+        if name in given:
+            raise SettingError(f"`{name}` needs a `task`.")
+    chosen, display = seed_list(5 if seeds is None else seeds), Display.of(progress)
+    design = Design(
+        env=find(given["env"], env_kwargs),
+        methods=labelled(methods or ()),
+        discovery={
+            **{name: given.get(name) for name in ("observe", "features", "coverage", "targets")},
+            **{name: given.get(name) for name in ("skills", "horizon", "action_bounds")},
+            "steps": optional_whole("steps", steps, 1),
+        },
+        task=None if task is None else find(task, task_kwargs),
+        solving={
+            "steps": optional_whole("task_steps", task_steps, 1) or DEFAULT_STEPS,
+            "hold": whole("hold", given.get("hold", 10), 1),
+            "primitives": bool(primitives),
+        },
+    )
+    if targets is not None and not any(isinstance(m, Focus) for m in design.methods.values()):
+        raise SettingError("`targets` needs a focused method such as 'focused-vic'.")
+    with ExitStack() as cleanup:
+        folder = Path(out or cleanup.enter_context(tempfile.TemporaryDirectory())).expanduser()
+        design = _equalised(design, saved_design(folder).get("shared", {}))
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        cleanup.enter_context(RunFolder(folder).locked())
+        record_design(design, folder)
+        jobs = jobs_of(design, chosen, folder)
+        outcomes = zip([job.seed for job in jobs], complete(jobs, display), strict=True)
+        rows = [row for label in design.methods for row in (label, untrained(label))]
+        study = Study(rows + [PRIMITIVES] * bool(design.task), chosen, list(outcomes))
+        display.result(tables.terminal(study.table()), wrap=True)
+        if out:
+            write_results(study, folder)
+            display.result(f"\nIn {folder}: {', '.join(OUTPUTS)}")
+    return study
+
+
+def _equalised(design: Design, saved: Mapping[str, Any]) -> Design:
+    """One budget and one horizon for all. A method that is added later takes the study's."""
+    configs = design.checked()
+    largest = {
+        "steps": max(design.methods[label].budget(c.engine) for label, c in configs.items()),
+        "horizon": max(config.horizon for config in configs.values()),
+    }
+    filled = {name: design.discovery[name] or saved.get(name, largest[name]) for name in largest}
+    return replace(design, discovery=design.discovery | filled)
