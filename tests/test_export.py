@@ -78,7 +78,7 @@ def test_minari_episodes_are_labelled_and_replay(
     switch_skills, point_skills, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    for name, skills, env in ("a/grid-v0", switch_skills, Switches), ("p-v0", point_skills, Point):
+    for name, skills, env in ("my/grid-v0", switch_skills, Switches), ("p-v0", point_skills, Point):
         skills.save(tmp_path / "s.safetensors")
         words = f"export {tmp_path}/s.safetensors toys:{env.__name__} --episodes 16 --minari {name}"
         main(words.split())

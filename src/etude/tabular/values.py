@@ -107,11 +107,12 @@ def learn(
         _back_up(values, values.counters[2])
 
 
-@numba.njit(nogil=True, cache=True, inline="always")
+@numba.njit(nogil=True, cache=True, forceinline=True)
 def _back_up(values: Values, state: int) -> None:
     """Q(s, c) = the mean over its tries of r + γ^duration max Q(s′), with today's Q."""
     for choice in range(values.q.shape[1]):
-        if tries := values.tries[state, choice]:
+        tries = values.tries[state, choice]
+        if tries:
             total, outcome = values.earned[state, choice], values.newest[state, choice]
             while outcome:
                 total += values.weight[outcome] * values.best[values.successor[outcome]]
@@ -120,7 +121,7 @@ def _back_up(values: Values, state: int) -> None:
     _refresh(values, state)
 
 
-@numba.njit(nogil=True, cache=True, inline="always")
+@numba.njit(nogil=True, cache=True, forceinline=True)
 def _refresh(values: Values, state: int) -> None:
     best = -np.inf
     for choice in range(values.q.shape[1]):
