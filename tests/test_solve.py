@@ -87,15 +87,16 @@ def test_an_interrupted_run_resumes_to_the_same_agent_and_curve(case, tmp_path, 
     monkeypatch.setattr(run, "_CHECKPOINT_SHARE", np.inf)
 
     def interrupt(row, _):
-        if row["steps"] > 20_000:
+        if row["steps"] > 10_000:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         solve(task, skills, 32_000, out=tmp_path, callback=interrupt)
     assert same_arrays(etude.resume(tmp_path, progress=False), agent)
     log = (tmp_path / "metrics.jsonl").read_text()
+    each = 16_000 if task is Errand else 8000
     assert log == (out / "metrics.jsonl").read_text()
-    assert [json.loads(line)["steps"] for line in log.splitlines()] == [*range(3200, 32_001, 3200)]
+    assert [json.loads(line)["steps"] for line in log.splitlines()] == [*range(each, 32_001, each)]
 
 
 def test_without_skills_it_learns_primitive_actions():

@@ -33,6 +33,7 @@ Callback: TypeAlias = Callable[[Row, Agent], object]
 
 DEFAULT_STEPS = 200_000
 _HORIZON_WITHOUT_LIMIT = 1000
+_NEURAL_COPIES = 8  # a task's episodes are long, and with more copies few would end early in a run
 
 
 def solve(
@@ -105,7 +106,7 @@ def solve(
             remedy="Use engine='neural'",
         )
         processes = processes_for(seen.step_seconds, steps, learner=engine == "neural")
-        copies = min(COPIES, steps)
+        copies = min(_NEURAL_COPIES if engine == "neural" else COPIES, steps)
         with World(
             source, first, options.layout, actions, copies, processes, is_task=True
         ) as world:

@@ -38,6 +38,11 @@ class RewardsSeen:
         steps, *_, paid = self.state
         return bool(paid < steps / 2 or not self.are_telling())
 
+    def may_linger(self) -> bool:
+        """Whether nothing yet speaks against short episodes: no termination, no rare reward."""
+        steps, *_, endings, _ = self.state
+        return not (endings or (steps and self.are_rare()))
+
     def scale(self) -> float:
         """The root mean square, unless that would blow a rare reward up."""
         steps, squares, least, greatest, *_ = self.state

@@ -28,9 +28,11 @@ from etude.skills.stored import layer_arrays
 from etude.worlds.rounds import Round, round_rng
 from etude.worlds.world import World
 
-DEFAULTS = sac.SAC(
-    width=64, steps_per_update=4, learning_rate=2e-3, discount=0.98, return_steps=1, replay=100_000
-)
+DEFAULTS = sac.SAC(width=64, steps_per_update=2, learning_rate=3e-3, replay=100_000)
+
+# Where episodes `may_linger`, three copies in four restart this soon. Otherwise one early mishap,
+# such as a body on its back, fills the replay, and the agent learns to live with it.
+_SHORT_EPISODE = 200
 
 
 class State(NamedTuple):
@@ -52,6 +54,8 @@ class TaskTrainer(BlockTrainer):
         config, world, options = self._config, self._world, self._options
         rng = round_rng(config.seed, world.steps)
         episodes = Round(world, config.horizon, config.steps, rng)
+        if not options.skills and self._rewards.may_linger():
+            episodes.cut(np.flatnonzero(np.arange(world.copies) % 4), _SHORT_EPISODE)
         player = Player(options, episodes, self._settings.discount)
         noise = LastingNoise(rng, world.copies, options.dimensions, options.choices)
 

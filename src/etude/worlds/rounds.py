@@ -19,7 +19,7 @@ class Moves(NamedTuple):
     fell: Array  # (copies,): terminated, and not by a hidden time limit
     ended: Array  # (copies,): terminated, truncated, or cut by the horizon or the round's end
     terminated: Array  # (copies,)
-    is_whole: Array  # (copies,): ended, and not only because the round did
+    is_whole: Array  # (copies,): ended by itself or at the horizon, in a copy that is never cut
     rewards: Array  # (copies,)
 
 
@@ -42,15 +42,20 @@ class Round:
         self.left = min(full, (budget - world.steps) // world.copies)
         self._everyone = np.arange(world.copies)
         self._ages = np.zeros(world.copies, int)
+        self._cuts = np.full(world.copies, horizon)
         self.rows = world.reset(self._everyone, rng.integers(2**31, size=world.copies))
+
+    def cut(self, copies: Array, length: int) -> None:
+        """Keep the episodes of `copies` shorter than the horizon."""
+        self._cuts[copies] = min(length, self._horizon)
 
     def step(self, commands: Array) -> Moves:
         """Step every copy, and begin a new episode wherever one ended."""
         after, terminated, truncated, rewards = self._world.step(self._everyone, commands)
         self.left -= 1
         self._ages += 1
-        is_whole = terminated | truncated | (self._ages == self._horizon)
-        ended = is_whole | (self.left == 0)
+        is_over = terminated | truncated | (self._ages == self._cuts)
+        is_whole, ended = is_over & (self._cuts == self._horizon), is_over | (self.left == 0)
         fell = self._world.time_limit.falls(self._ages, terminated)
         moves = Moves(self.rows, after, fell, ended, terminated, is_whole, rewards)
         self.rows = after
