@@ -8,22 +8,25 @@ from toys import Point, Switches, discover, execute, same_arrays
 
 import etude
 from etude.api import run
-from etude.methods.table import METHODS
+from etude.methods.table import METHODS, build
 
 STEPS = 9600  # three rounds
 CASES = [(name, engine) for name, e in METHODS.items() for engine in e.engines.split(", ")]
+CASES += [("focused-vic", "paper"), ("dusdi", "paper")]
 
 
 @pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request, tmp_path_factory):
     (method, engine), out = request.param, tmp_path_factory.mktemp("run")
-    env = Switches if engine == "tabular" else Point
+    env = Point if engine == "neural" else Switches
+    if engine == "paper":
+        method = build(method).paper()
     return method, env, out, discover(env, method, STEPS, out=out)
 
 
 def test_the_table_names_the_engine_that_runs(case):
     method, env, _, skills = case
-    assert skills.header.method == method
+    assert skills.header.method == getattr(method, "name", method)
     assert skills.header.engine == ("tabular" if env is Switches else "neural")
 
 
@@ -38,7 +41,7 @@ def test_saved_skills_give_the_same_legal_actions(case, tmp_path):
 
 
 def test_a_finished_folder_is_complete(case):
-    method, _, out, _ = case
+    _, _, out, skills = case
     assert {file.name for file in out.iterdir()} - {".lock"} == {
         "config.json",
         "metrics.jsonl",
@@ -46,7 +49,7 @@ def test_a_finished_folder_is_complete(case):
         "evaluation.json",
         "skills.png",
     }
-    assert json.loads((out / "config.json").read_text())["config"]["method"] == method
+    assert json.loads((out / "config.json").read_text())["config"]["method"] == skills.header.method
     assert json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])["steps"] == STEPS
 
 

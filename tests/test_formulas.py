@@ -6,6 +6,7 @@ import pytest
 from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import etude
 from etude.core.priors import Prior
@@ -14,9 +15,9 @@ from etude.measures import formulas
 from etude.methods.directional import alignment
 from etude.methods.lsd import spectral_norm
 from etude.neural.objective import Transitions
-from etude.tabular import discriminator
 from etude.tabular.groups import allocate
 from etude.tabular.kernels import Dynamics, solve
+from etude.tabular.outcomes import Outcomes
 from etude.worlds.naming import Catalogue
 
 KEY = jax.random.key(0)
@@ -81,18 +82,46 @@ def test_discrete_directions_are_centred():
 
 
 def test_vic_and_focus():
-    assert etude.VIC().stop_reward(np.array([1, 0.25, 0]), 4) == pytest.approx(np.log([4, 1, 0.04]))
+    assert etude.VIC().information(np.array([1, 0.25, 0]), 4) == pytest.approx(np.log([4, 1, 0.04]))
     cost = etude.Focus(etude.VIC()).side_effect_cost(np.array([[0, 1, 0.3], [0, 0, 0.4]]))
     assert cost == pytest.approx([0, 5, 2.5])
 
 
+def outcomes(shares, skills=2, doubt=0.0):
+    shares = sparse.csr_array(np.array(shares, float))
+    line = sparse.csr_array(np.arange(shares.shape[1], dtype=float)[:, None])
+    return Outcomes(shares, line, skills, skills, doubt)
+
+
+def worth(payoff):
+    return payoff.base + payoff.gains.toarray()
+
+
 def test_the_discriminator():
-    shares = discriminator.fit(np.array([[0, 0], [0, 1], [2, 2], [-1, -1]]), 3)
-    assert discriminator.posterior(shares, 2).toarray() == pytest.approx(
+    found = outcomes([[1, 0, 0], [0.5, 0.5, 0], [0, 0, 1], [0, 0, 0]], doubt=0.5)
+    assert found.posterior().toarray() == pytest.approx(
         np.array([[0.5, 0, 0], [0.25, 0.5, 0], [0, 0, 2 / 3], [0, 0, 0]])
     )
-    assert discriminator.information(discriminator.fit(np.arange(4)[:, None], 4), 4) == 2
-    assert discriminator.information(discriminator.fit(np.zeros((4, 1), int), 4), 4) == 0
+    assert outcomes(np.eye(4), 4).bits() == 2 and outcomes(np.ones((4, 1)), 4).bits() == 0
+
+
+def test_tabular_payoffs():
+    """From each of three values on a line, skill 0 ends on the first and skill 1 on the last."""
+    found = outcomes([[1, 0, 0], [0, 0, 1]] * 3)
+    named, unnamed = np.log(2), np.log(0.02)
+    for method, first_skill in [
+        (etude.VIC().payoff, [named, unnamed, unnamed]),
+        (etude.DIAYN().payoff, [named, 0, unnamed]),
+        (etude.LSD().payoff, np.sqrt(2) * np.array([0, -1, -2])),
+        (etude.DUSDi().others_payoff, -0.1 * np.log([1, 0.5, 0.01])),
+    ]:
+        assert worth(method(found))[0] == pytest.approx(first_skill, abs=0.005)
+
+
+def test_clean_fetches():
+    """Two starts and two skills; the variables are position and an item."""
+    changed = np.array([[[0, 1], [1, 1]], [[1, 1], [0, 0]]], bool)
+    assert formulas.clean_fetch_rate(changed, [1]) == 0.5
 
 
 @pytest.mark.parametrize(

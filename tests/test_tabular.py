@@ -9,7 +9,7 @@ from gymnasium import spaces
 from toys import Switches, Toy, discover, execute
 
 import etude
-from etude.tabular import experience, trainer
+from etude.tabular import experience, plans
 from etude.worlds.source import find
 
 TAXI = f"{Path(__file__).parents[1]}/examples/taxi.py:make_taxi"
@@ -158,7 +158,7 @@ def test_a_horizon_is_imposed_where_there_is_no_time_limit(capsys):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(trainer, "MAX_PLAN_ENTRIES", 100)
+    monkeypatch.setattr(plans, "MAX_PLAN_ENTRIES", 100)
     with pytest.raises(etude.LimitError, match=r"need \d+ plans over \d+ states"):
         discover(Switches, "vic")
     monkeypatch.setattr(experience, "MAX_STATES", 20)

@@ -3,12 +3,15 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from etude.envs.registration import register_ids
+
 # Names load on first use, so `etude --help` and `etude.load` never pay for JAX or Numba.
 _HOMES = {
     "discover": "api.discovery",
     "resume": "api.resuming",
     "solve": "api.solving",
     "compare": "study.comparing",
+    "reproduce": "papers.reproducing",
     "export": "api.exporting",
     "evaluate": "api.evaluation",
     "load": "agents.file",
@@ -21,12 +24,14 @@ _HOMES = {
     "Evaluation": "measures.evaluation",
     "DADS": "methods.dads",
     "DIAYN": "methods.diayn",
+    "DUSDi": "methods.dusdi",
     "Focus": "methods.focus",
     "LSD": "methods.lsd",
     "METRA": "methods.metra",
     "VIC": "methods.vic",
-    "SAC": "neural.sac",
+    "SAC": "neural.settings",
     "QLearning": "tabular.objective",
+    "SkillQLearning": "tabular.objective",
     "Tables": "tabular.objective",
     "EtudeError": "core.errors",
     "EnvError": "core.errors",
@@ -38,6 +43,8 @@ _HOMES = {
 }
 __all__ = list(_HOMES)
 __version__ = "0.1.0"
+
+register_ids()
 
 if TYPE_CHECKING:
     from etude.agents.agent import Agent as Agent
@@ -58,15 +65,18 @@ if TYPE_CHECKING:
     from etude.measures.returns import Returns as Returns
     from etude.methods.dads import DADS as DADS
     from etude.methods.diayn import DIAYN as DIAYN
+    from etude.methods.dusdi import DUSDi as DUSDi
     from etude.methods.focus import Focus as Focus
     from etude.methods.lsd import LSD as LSD
     from etude.methods.metra import METRA as METRA
     from etude.methods.vic import VIC as VIC
-    from etude.neural.sac import SAC as SAC
+    from etude.neural.settings import SAC as SAC
+    from etude.papers.reproducing import reproduce as reproduce
     from etude.skills.base import Skills as Skills
     from etude.study.comparing import compare as compare
     from etude.study.results import Study as Study
     from etude.tabular.objective import QLearning as QLearning
+    from etude.tabular.objective import SkillQLearning as SkillQLearning
     from etude.tabular.objective import Tables as Tables
     from etude.tasks.ranking import rank as rank
     from etude.tasks.skill_env import SkillEnv as SkillEnv

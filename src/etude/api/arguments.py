@@ -1,27 +1,30 @@
 """Check a user's arguments, and turn them into a run's config."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
-from etude.core.settings import Engine, Method
+from etude.core.settings import Engine, Method, NeuralMethod, TabularMethod
 from etude.core.variables import Roles, Variable, names
 from etude.methods import table
-from etude.methods.focus import Focus
+from etude.tabular.objective import Targeted
 from etude.worlds.naming import Catalogue
 from etude.worlds.rounds import DEFAULT_HORIZON
 
 Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
+Preset: TypeAlias = Literal["default", "paper"]
 
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LIKELY_TO_FIT = 100_000  # declared states
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
 
 
-def resolve_method(method: str | Method, engine: Engine | None) -> Method:
+def resolve_method(
+    method: str | Method, engine: Engine | None, preset: Preset = "default"
+) -> Method:
     if isinstance(method, str):
         method = table.build(method)
     if not isinstance(method, Method):
@@ -29,9 +32,14 @@ def resolve_method(method: str | Method, engine: Engine | None) -> Method:
             f"`method` must be a name such as 'metra' or an object such as etude.METRA(), "
             f"not {method!r}."
         )
+    if preset not in ("default", "paper"):
+        raise SettingError(f"`preset` must be 'default' or 'paper', not {preset!r}.")
+    if preset == "paper":
+        method = method.paper()
     if not method.engines:
         raise SettingError(
-            f"Focus works on the tabular engine only. Use 'focused-vic', or {method.base.name!r}."
+            f"{type(method).__name__} works on the tabular engine only. "
+            f"Use 'focused-vic', or {method.base.name!r}."
         )
     if checked_engine(engine) not in (None, *method.engines):
         raise SettingError(
@@ -50,7 +58,7 @@ def checked_engine(engine: Engine | None) -> Engine | None:
 def wanted_targets(method: Method, targets: Targets | None) -> dict[str, int | None]:
     if targets is None:
         return {}
-    if not isinstance(method, Focus):
+    if not isinstance(method, Targeted):
         raise SettingError(
             f"`targets` needs a focused method such as 'focused-vic', not {method.name!r}. "
             "To choose what plain skills are told apart by, use `features`."
@@ -119,6 +127,14 @@ def choose_engine(
             f"is {MAX_DECLARED_STATES:,}. {remedy}, or name fewer variables."
         )
     return "tabular"
+
+
+def default_steps(method: Method, engine: Engine, pairs: Callable[[], int]) -> int:
+    """`pairs` counts the states and actions that discrete spaces allow."""
+    if engine == "tabular" and isinstance(method.base, TabularMethod):
+        return method.base.tabular_steps(pairs())
+    assert isinstance(method.base, NeuralMethod)
+    return method.base.default_steps
 
 
 def default_horizon(engine: Engine, time_limit: int | None) -> int:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from etude.api import arguments
-from etude.api.arguments import Targets
+from etude.api.arguments import Preset, Targets
 from etude.api.run import Run
 from etude.core.checks import optional_whole, whole
 from etude.core.config import Config
@@ -14,22 +14,23 @@ from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, Method
 from etude.core.trainer import Trainer
 from etude.measures.evaluation import episode_count, measure
-from etude.methods.focus import Focus
 from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.skills.base import MAX_HORIZON, Skills
+from etude.tabular.objective import TabularObjective, Targeted
 from etude.worlds.naming import Names
 from etude.worlds.probe import probe
 from etude.worlds.source import EnvLike, Source, find
 from etude.worlds.spaces import Bounds, describe_actions
-from etude.worlds.world import COPIES, World, processes_for
+from etude.worlds.world import COPIES, World, processes_for, tabular_copies
 
 
 def discover(
     env: EnvLike,
     method: str | Method,
     *,
+    preset: Preset = "default",
     observe: Names | None = None,
     features: Names | None = None,
     coverage: Names | None = None,
@@ -49,12 +50,13 @@ def discover(
     Args:
         env: A Gymnasium id, "file.py:Name", "module:Name", a factory, or one instance.
         method: A name such as "metra", or an object such as `etude.METRA(dimensions=3)`.
+        preset: "paper" learns as the method's paper does, which is far slower.
         observe: The variables that a skill sees. Default: the observation.
         features: The variables that tell skills apart. Default: `coverage`, else info's
             `x_position` and `y_position`, else the observation's variables.
         coverage: The variables whose coverage is measured. Default: `features`.
         targets: Under focus, the features that get skills, as names or {name: how many}.
-            Default: every feature that the agent can change.
+            Default: the environment's own, or every feature that the agent can change.
         env_kwargs: Arguments for an id, a class or a factory.
         skills: How many discrete skills to learn. Without it, METRA and LSD learn continuous ones.
         steps: The budget in environment steps, over all copies. Default: the method's own.
@@ -65,7 +67,7 @@ def discover(
         out: A new run folder. Without it nothing is written.
         progress: False prints nothing.
     """
-    method, folder = arguments.resolve_method(method, engine), RunFolder.unused(out)
+    method, folder = arguments.resolve_method(method, engine, preset), RunFolder.unused(out)
     with opened(
         find(env, env_kwargs),
         method,
@@ -102,8 +104,12 @@ def opened(
     action_bounds: Bounds | None,
     seed: int = 0,
     engine: Engine | None = None,
+    is_trial: bool = False,
 ) -> Iterator[tuple[Config, World]]:
-    """Check the arguments against the environment, and fill in the defaults."""
+    """Check the arguments against the environment, and fill in the defaults.
+
+    A trial opens only one copy.
+    """
     wanted = arguments.wanted_targets(method, targets)
     skills = optional_whole("skills", skills, 2, MAX_SKILLS)
     steps = optional_whole("steps", steps, 1)
@@ -114,20 +120,27 @@ def opened(
         seen = probe(first, actions)
         roles = seen.catalogue.roles(observe, features, coverage, list(wanted))
         resolved = None
-        if isinstance(method, Focus):
+        if isinstance(method, Targeted):
+            features_there = {variable.name for variable in roles.features}
+            wanted = wanted or dict.fromkeys(n for n in seen.targets if n in features_there)
             resolved = arguments.resolve_targets(wanted, skills, seen.catalogue, roles)
+        state = roles.state().variables
         engine = arguments.choose_engine(
             f"{method.name!r}{' on tables' * (len(method.engines) > 1)}",
             (engine,) if engine else method.engines,
-            roles.state().variables,
+            state,
             seen.catalogue,
             actions.dimensions,
             remedy="Use 'metra', 'lsd' or 'diayn'",
         )
-        steps = steps or method.budget(engine)
+        steps = steps or arguments.default_steps(
+            method, engine, lambda: seen.catalogue.combinations(state) * actions.choices
+        )
         seen.check(roles.layout())
         processes = processes_for(seen.step_seconds, steps, learner=engine == "neural")
-        with World(source, first, roles.layout(), actions, min(COPIES, steps), processes) as world:
+        copies = tabular_copies(source, first, steps) if engine == "tabular" else COPIES
+        copies = 1 if is_trial else min(copies, steps)
+        with World(source, first, roles.layout(), actions, copies, processes) as world:
             config = Config(
                 env=source.name,
                 reference=source.reference,
@@ -173,9 +186,9 @@ def _trainer(method: Method, config: Config, world: World) -> Trainer[Skills]:
 
         assert isinstance(objective, Objective)
         return JointTrainer(objective, config, world)
-    from etude.tabular.objective import TabularObjective
+    from etude.tabular.q_trainer import QSkillTrainer
     from etude.tabular.trainer import TabularTrainer
 
     assert isinstance(objective, TabularObjective)
-    cost = method.side_effect_cost if isinstance(method, Focus) else None
-    return TabularTrainer(objective, cost, config, world)
+    trainer = QSkillTrainer if objective.q_learning else TabularTrainer
+    return trainer(objective, method if isinstance(method, Targeted) else None, config, world)

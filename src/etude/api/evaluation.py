@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from etude.agents.agent import Agent
@@ -15,6 +16,7 @@ from etude.measures.evaluation import episode_count, measure
 from etude.measures.returns import TASK_EPISODES, Returns, measure_agent
 from etude.report.figures import checked_picture
 from etude.skills.base import MAX_HORIZON, Skills
+from etude.skills.table import TableSkills
 from etude.worlds.source import EnvLike, Source
 from etude.worlds.world import COPIES
 
@@ -31,6 +33,7 @@ def evaluate(
     horizon: int | None = None,
     seed: int = 0,
     picture: str | os.PathLike[str] | None = None,
+    chains: bool | None = None,
 ) -> Any:
     """Measure skills on fresh, noise-free episodes, beside untrained skills from the same starts.
 
@@ -44,6 +47,8 @@ def evaluate(
         horizon: Episodes are cut after this many steps. Default: as in training.
         seed: Chooses the starts and the continuous skills.
         picture: A PNG, PDF or SVG file to draw the skills in.
+        chains: Measure tabular skills' chain coverage, for which the environment is explored
+            afresh. Default: yes, unless it is one instance.
     """
     picture = None if picture is None else checked_picture(picture)
     given, skills = skills, skills if isinstance(skills, Skills | Agent) else load(skills)
@@ -67,6 +72,11 @@ def evaluate(
     layout, steps = header.roles.layout(), 2 * episodes * horizon
     with reopened(source, layout, header.actions, COPIES, steps, learner=False) as world:
         evaluation = measure(skills, world, episodes, horizon, seed)
+        if isinstance(skills, TableSkills) and (not source.borrowed if chains is None else chains):
+            from etude.tabular.chains import area, measure_chains  # Numba takes half a second
+
+            curve = measure_chains(skills, world, horizon, seed)
+            evaluation = replace(evaluation, chain_coverage=curve, auc=area(curve))
     if picture is not None:
         from etude.report.picture import draw  # Matplotlib takes a second to import
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from etude.agents.agent import Agent
 from etude.agents.file import as_skills
@@ -15,6 +15,7 @@ from etude.core.errors import SettingError
 from etude.core.settings import Engine, Settings
 from etude.core.trainer import Row, Trainer
 from etude.measures.returns import TASK_EPISODES, measure_agent
+from etude.neural.settings import SAC, TASK_DEFAULTS
 from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
@@ -25,9 +26,6 @@ from etude.worlds.probe import probe
 from etude.worlds.source import EnvLike, find
 from etude.worlds.spaces import Bounds, describe_actions, require_actions
 from etude.worlds.world import COPIES, World, processes_for
-
-if TYPE_CHECKING:
-    from etude.neural.sac import SAC
 
 Callback: TypeAlias = Callable[[Row, Agent], object]
 
@@ -49,7 +47,7 @@ def solve(
     horizon: int | None = None,
     action_bounds: Bounds | None = None,
     engine: Engine | None = None,
-    learner: "SAC | QLearning | Mapping[str, Any] | None" = None,
+    learner: SAC | QLearning | Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool | Display = True,
     callback: Callback | None = None,
@@ -148,9 +146,9 @@ class Solving(Run[Agent]):
         trainer: Trainer[Agent]
         # Each engine is imported only when used: JAX and Numba take seconds.
         if config.engine == "neural":
-            from etude.neural import sac, task
+            from etude.neural import task
 
-            trainer = task.TaskTrainer(sac.SAC(**config.settings), options, config, world)
+            trainer = task.TaskTrainer(SAC(**config.settings), options, config, world)
         else:
             from etude.tabular.task import TaskTrainer
 
@@ -181,7 +179,7 @@ def _engine_for(learner: object, engine: Engine | None) -> Engine | None:
     if learner is None or isinstance(learner, Mapping):
         return engine
     own: Engine = "tabular" if isinstance(learner, QLearning) else "neural"
-    if not isinstance(learner, Settings) or type(learner).__name__ not in ("SAC", "QLearning"):
+    if not isinstance(learner, SAC | QLearning):
         raise SettingError(f"`learner` must be etude.SAC() or etude.QLearning(), not {learner!r}.")
     if engine not in (None, own):
         raise SettingError(f"{type(learner).__name__} is for the {own} engine, not {engine!r}.")
@@ -192,6 +190,4 @@ def _settings(engine: Engine, learner: Settings | Mapping[str, Any] | None) -> S
     given = learner.model_dump(exclude_unset=True) if isinstance(learner, Settings) else learner
     if engine == "tabular":
         return QLearning(**given or {})
-    from etude.neural.task import DEFAULTS
-
-    return type(DEFAULTS)(**DEFAULTS.model_dump() | dict(given or {}))
+    return SAC(**TASK_DEFAULTS.model_dump() | dict(given or {}))

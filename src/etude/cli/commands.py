@@ -2,7 +2,7 @@
 
 import json as json_format
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from tyro.conf import arg
 
@@ -15,6 +15,7 @@ def discover(
     env: Annotated[str, arg(metavar="ENV")],
     /,
     method: Annotated[str, arg(metavar="NAME")],
+    preset: Literal["default", "paper"] = "default",
     observe: flags.Names = (),
     features: flags.Names = (),
     coverage: flags.Names = (),
@@ -35,6 +36,7 @@ def discover(
     Args:
         env: A Gymnasium id, file.py:Name or module:Name.
         method: One of those that `etude list` shows.
+        preset: With paper, it learns as the method's paper does, which is far slower.
         observe: The variables that a skill sees. Default: the observation.
         features: The variables that tell skills apart, such as obs[0:2], a key or info.x_position.
         coverage: The variables whose coverage is measured. Default: the features.
@@ -58,6 +60,7 @@ def discover(
             env,
             env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
             steps=values.steps("--steps", steps),
+            preset=preset,
             targets=values.targets(sum(targets, ())),
             method=build(
                 method, values.nested(values.assignments("--settings", sum(settings, ())))
@@ -98,6 +101,7 @@ def evaluate(
     horizon: flags.Count = None,
     seed: int = 0,
     picture: flags.File = None,
+    chains: bool = True,
     json: bool = False,
 ) -> None:
     """Measure skills beside untrained ones, or an agent, on fresh episodes.
@@ -110,6 +114,7 @@ def evaluate(
         horizon: Episodes are cut after this many steps. Default: as in training.
         seed: Chooses the starts and the continuous skills.
         picture: A PNG, PDF or SVG file to draw the skills in.
+        chains: Leave out tabular skills' chain coverage, which explores the environment afresh.
         json: Print the result as JSON.
     """
     from etude.report import summary
@@ -123,6 +128,7 @@ def evaluate(
             horizon=horizon,
             seed=seed,
             picture=picture,
+            chains=None if chains else False,
         )
         is_agent = isinstance(evaluation, etude.Returns)
         display.result((summary.returns if is_agent else summary.results)(evaluation))

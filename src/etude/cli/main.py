@@ -16,6 +16,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "solve": commands.solve,
     "compare": studies.compare,
     "export": commands.export,
+    "reproduce": studies.reproduce,
     "list": commands.list_methods,
 }
 

@@ -87,3 +87,24 @@ def compare(
         print(json_format.dumps(study.to_dict()))
     if study.failures:
         sys.exit(1)
+
+
+def reproduce(
+    name: Annotated[str, arg(metavar="NAME")],
+    /,
+    seeds: int = 5,
+    out: flags.Folder = None,
+    json: bool = False,
+) -> None:
+    """Repeat a paper's experiments, and show our figures beside the published ones.
+
+    Args:
+        name: The paper: focused.
+        seeds: How many discovery seeds.
+        out: The folder; a rerun does only what it lacks. Default: runs/NAME-reproduction.
+        json: Print the tables as JSON.
+    """
+    with output(json) as display:
+        tables = etude.reproduce(name, seeds=seeds, out=out, progress=display)
+    if json:
+        print(json_format.dumps(tables))

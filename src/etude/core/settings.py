@@ -1,6 +1,7 @@
 """Frozen, checked records: the base of hyperparameters and of what is saved as JSON."""
 
-from typing import Any, ClassVar, Literal, TypeAlias
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -39,14 +40,9 @@ class Method(Settings):
         forms: dict[Engine, type] = {"tabular": TabularMethod, "neural": NeuralMethod}
         return tuple(engine for engine, form in forms.items() if isinstance(self, form))
 
-    def budget(self, engine: Engine) -> int:
-        """The default for `steps`."""
-        is_neural = engine == "neural"
-        return (
-            self.base.default_steps
-            if is_neural and isinstance(self.base, NeuralMethod)
-            else 200_000
-        )
+    def paper(self) -> Self:
+        """The same method with the `paper` preset."""
+        raise SettingError(f"{self.name!r} has no `paper` preset. Only tabular methods do.")
 
     @property
     def name(self) -> str:
@@ -63,7 +59,9 @@ class NeuralMethod(Method):
 
 
 class TabularMethod(Method):
-    pass
+    @abstractmethod
+    def tabular_steps(self, pairs: int) -> int:
+        """The default budget, where the spaces allow `pairs` of state and action."""
 
 
 def explain(error: ValidationError) -> str:

@@ -30,6 +30,7 @@ class Scores:
     closest_pair: float | None = None  # discrete skills: the spread of the two most alike
     accuracy: float | None = None  # discrete neural skills: see `formulas.accuracy`
     outcomes: float | None = None  # tabular skills: different clean final states from one start
+    clean_fetch_rate: float | None = None  # tabular skills: see `formulas.clean_fetch_rate`
     side_effect_rate: float | None = None  # focused skills: a non-target feature ended changed
 
 
@@ -56,6 +57,8 @@ class Evaluation:
     layout: Layout = field(repr=False)  # of the rollouts' rows
     rollouts: Rollouts = field(repr=False)
     untrained_rollouts: Rollouts = field(repr=False)
+    chain_coverage: list[float] = field(default_factory=list)  # for chains of 1, 2, ... skills
+    auc: float | None = None  # under `chain_coverage`, if it goes up to 5
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, ready for JSON."""
@@ -66,6 +69,8 @@ class Evaluation:
             "untrained": asdict(self.untrained),
             "better_than_untrained": self.better_than_untrained,
             "uncontrolled": self.uncontrolled,
+            "chain_coverage": self.chain_coverage,
+            "auc": self.auc,
             "per_skill": [asdict(scores) for scores in self.per_skill],
         }
 
@@ -168,8 +173,23 @@ class _Episodes:
                 else None
             ),
             outcomes=formulas.outcomes(clean_finals[..., controlled]) if is_tabular else None,
+            clean_fetch_rate=self._clean_fetch_rate() if is_tabular else None,
             side_effect_rate=float(self._side_effects.mean()) if header.targets else None,
         )
+
+    def _clean_fetch_rate(self) -> float | None:
+        """Items are the yes/no targets or, without targets, the controlled yes/no features."""
+        header = self._header
+        controlled = [v for v in self._changed if v.name not in header.uncontrolled]
+        items = [
+            place
+            for place, v in enumerate(controlled)
+            if (v.count, v.size) == (2, 1) and v.name in (header.targets or [v.name])
+        ]
+        if not items:
+            return None
+        changed = np.stack([self._changed[v] & ~self._falls for v in controlled], axis=-1)
+        return formulas.clean_fetch_rate(changed, items)
 
     def _sample_paths(self) -> Array:
         """48 episodes, or all there are, shared as evenly as can be among starts and skills."""

@@ -47,6 +47,15 @@ def outcomes(finals: Array) -> float:
     return float(np.mean([len(np.unique(ends, axis=0)) for ends in finals]))
 
 
+def clean_fetch_rate(changed: Array, items: Sequence[int]) -> float:
+    """How often the best skill for each of `items` ends with it, and nothing else, changed.
+
+    `changed` is (starts, skills, variables), and `items` are places among the variables.
+    """
+    is_alone = changed & (changed.sum(axis=-1, keepdims=True) == 1)
+    return float(is_alone[..., items].mean(axis=0).max(axis=0).mean())
+
+
 def affected(paths: Array, lengths: Array) -> Array:
     """Which columns ever differ between episodes that share a seed, while all of them last.
 

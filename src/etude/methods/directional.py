@@ -1,10 +1,10 @@
 """What LSD and METRA share: a skill is a direction to travel in a learned space φ."""
 
-import jax.numpy as jnp
 import numpy as np
 
 from etude.core.networks import Tensor, forward
 from etude.core.priors import Prior
+from etude.neural.lazy import jnp
 from etude.neural.objective import ContinuousObjective, Params, Transitions
 
 
@@ -30,7 +30,10 @@ def orthogonal(rng: np.random.Generator, rows: int, columns: int) -> Tensor:
 
 
 def alignment(step: Tensor, skill: Tensor, prior: Prior) -> Tensor:
-    """step · z. One-hot skills are centred, (1, −1/(K−1), ...), or all would go the same way."""
-    if prior.kind == "discrete":
-        skill = (prior.size * skill - 1) / (prior.size - 1)
-    return (step * skill).sum(axis=-1)
+    """step · z"""
+    return (step * (centred(skill) if prior.kind == "discrete" else skill)).sum(axis=-1)
+
+
+def centred(one_hot: Tensor) -> Tensor:
+    """(1, −1/(K−1), ...), or all skills would go the same way."""
+    return (one_hot.shape[-1] * one_hot - 1) / (one_hot.shape[-1] - 1)

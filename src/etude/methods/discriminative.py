@@ -3,22 +3,23 @@
 from abc import abstractmethod
 from typing import ClassVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 from pydantic import Field
 
+from etude.core.arrays import Array
 from etude.core.networks import Tensor, forward, init_layers
 from etude.core.priors import Prior
+from etude.neural.lazy import jax, jnp
 from etude.neural.objective import Metrics, Objective, Params, Transitions
+from etude.tabular.objective import TabularObjective
 
 
-def information(log_posterior: Tensor, skills: int) -> Tensor:
+def _information(log_posterior: Tensor, skills: int) -> Tensor:
     """log q(z | ·) − log p(z), for a uniform prior."""
     return log_posterior + np.log(skills)
 
 
-class Discriminative(Objective):
+class Discriminative(Objective, TabularObjective):
     """Subclasses say what the discriminator sees."""
 
     default_steps: ClassVar[int] = 100_000
@@ -53,7 +54,11 @@ class Discriminative(Objective):
 
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
         log_q = _log_posterior(params, self.view(batch, key, fitting=False))
-        return information((log_q * batch.skill).sum(axis=-1), prior.size)
+        return _information((log_q * batch.skill).sum(axis=-1), prior.size)
+
+    def information(self, posterior: Array, skills: int) -> Array:
+        """The reward, where a table gives the running skill `posterior`."""
+        return _information(np.log(np.maximum(posterior, self.tables.floor)), skills)
 
 
 def _log_posterior(params: Params, view: Tensor) -> Tensor:

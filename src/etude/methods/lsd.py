@@ -1,21 +1,37 @@
 """Lipschitz-constrained Skill Discovery (Park et al., 2022)."""
 
-import jax.numpy as jnp
 import numpy as np
-from jax.lax import stop_gradient
 
 from etude.core.networks import Tensor
 from etude.core.priors import Prior
-from etude.methods.directional import Directional, orthogonal
+from etude.core.settings import Engine
+from etude.methods.directional import Directional, centred, orthogonal
+from etude.neural.lazy import jax, jnp
 from etude.neural.objective import Metrics, Params, Transitions
+from etude.tabular.objective import TabularObjective
+from etude.tabular.outcomes import Outcomes, Payoff
 
 
-class LSD(Directional):
+class LSD(Directional, TabularObjective):
     """Skills that go as far as they can in the standardised features, each in its own direction.
 
     φ maximises E[(φ(s′) − φ(s)) · z] and is kept 1-Lipschitz by spectral normalisation. Choose it
     when Euclidean distance in the features is what you want to be large.
     """
+
+    paid = "change"
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """Tables hold only discrete skills."""
+        return ("neural",) if self.dimensions else super().engines
+
+    def payoff(self, outcomes: Outcomes) -> Payoff:
+        """φ(v) · z. The best linear φ has the singular vectors of Σ z ⊗ move, all at slope 1."""
+        codes = centred(np.eye(outcomes.skills))
+        left, lengths, right = np.linalg.svd(codes.T @ outcomes.moves(), full_matrices=False)
+        phi = outcomes.points @ ((left * (lengths > 1e-9)) @ right).T
+        return Payoff.of(codes @ phi.T)
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         """φ starts as a projection with every unit active, so it has the full slope of 1.
@@ -42,7 +58,7 @@ class LSD(Directional):
 def spectral_norm(weight: Tensor) -> Tensor:
     """The largest singular value, by power iteration with repeated squaring, which has no state."""
     tall = weight if weight.shape[0] >= weight.shape[1] else weight.T
-    power = stop_gradient(tall.T @ tall)
+    power = jax.lax.stop_gradient(tall.T @ tall)
     for _ in range(6):
         power = power / jnp.trace(power)
         power = power @ power

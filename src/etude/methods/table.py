@@ -6,38 +6,43 @@ from typing import Any, NamedTuple
 
 from etude.core.errors import SettingError, suggest
 from etude.core.settings import Method
-from etude.methods.focus import Focus
 
 
 class Entry(NamedTuple):
-    location: str  # "module:Class"
+    objective: str  # "module:Class", in this package
     engines: str
     summary: str
+    wrapper: str | None = None
 
 
+_BOTH, _FOCUS, _DUSDI = "tabular, neural", "focus:Focus", "dusdi:DUSDi"
 METHODS = {
-    "metra": Entry(
-        "etude.methods.metra:METRA", "neural", "go far, each skill in its own direction"
-    ),
-    "lsd": Entry("etude.methods.lsd:LSD", "neural", "the same, by Euclidean distance"),
-    "diayn": Entry("etude.methods.diayn:DIAYN", "neural", "visit states that tell skills apart"),
-    "dads": Entry("etude.methods.dads:DADS", "neural", "move predictably, for planning"),
-    "vic": Entry(
-        "etude.methods.vic:VIC", "tabular, neural", "end in states that tell skills apart"
-    ),
-    "focused-vic": Entry("etude.methods.vic:VIC", "tabular", "change one variable and no other"),
+    "metra": Entry("metra:METRA", "neural", "go far, each skill in its own direction"),
+    "lsd": Entry("lsd:LSD", _BOTH, "the same, by Euclidean distance"),
+    "diayn": Entry("diayn:DIAYN", _BOTH, "visit states that tell skills apart"),
+    "dads": Entry("dads:DADS", "neural", "move predictably, for planning"),
+    "vic": Entry("vic:VIC", _BOTH, "end in states that tell skills apart"),
+    "focused-vic": Entry("vic:VIC", "tabular", "change one variable and no other", _FOCUS),
+    "focused-diayn": Entry("diayn:DIAYN", "tabular", "the same, to a fixed value", _FOCUS),
+    "focused-lsd": Entry("lsd:LSD", "tabular", "the same, as far as it goes", _FOCUS),
+    "dusdi": Entry("diayn:DIAYN", "tabular", "set one variable, and hide in the others", _DUSDI),
+    "dusdi-vic": Entry("vic:VIC", "tabular", "the same, around VIC", _DUSDI),
 }
 
 
 def build(name: str, settings: Mapping[str, Any] | None = None) -> Method:
-    """Under focus, the inner objective's settings may stand beside the wrapper's own."""
+    """Under a wrapper, the inner objective's settings may stand beside the wrapper's own."""
     if name not in METHODS:
         raise SettingError(f"There is no method {name!r}. {suggest(name, METHODS)}")
-    module, _, attribute = METHODS[name].location.partition(":")
-    objective = getattr(importlib.import_module(module), attribute)
-    values = dict(settings or {})
-    if not name.startswith("focused-"):
+    entry, values = METHODS[name], dict(settings or {})
+    objective = _find(entry.objective)
+    if entry.wrapper is None:
         return objective(**values)
-    inner = values.pop("objective", {})
-    own = {key: values.pop(key) for key in list(values) if key in Focus.model_fields}
-    return Focus(objective(**inner, **values), **own)
+    wrapper, inner = _find(entry.wrapper), values.pop("objective", {})
+    own = {key: values.pop(key) for key in list(values) if key in wrapper.model_fields}
+    return wrapper(objective(**inner, **values), **own)
+
+
+def _find(location: str) -> Any:
+    module, _, attribute = location.partition(":")
+    return getattr(importlib.import_module(f"etude.methods.{module}"), attribute)

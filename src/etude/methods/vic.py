@@ -2,19 +2,17 @@
 
 from typing import ClassVar
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 from pydantic import Field
 
-from etude.core.arrays import Array
 from etude.core.networks import Tensor
-from etude.methods.discriminative import Discriminative, information
+from etude.methods.discriminative import Discriminative
+from etude.neural.lazy import jax, jnp
 from etude.neural.objective import Transitions
-from etude.tabular.objective import TabularObjective
+from etude.tabular.outcomes import Outcomes, Payoff
 
 
-class VIC(Discriminative, TabularObjective):
+class VIC(Discriminative):
     """Skills that end in different states, given where they started.
 
     r = log d(z | s₀, s_T) − log ν(z), with ν uniform. Tabular skills are paid on stopping. Neural
@@ -23,13 +21,16 @@ class VIC(Discriminative, TabularObjective):
     several variables.
     """
 
+    paid = "stop"
     sees_start: ClassVar[bool] = True
     views: ClassVar[int] = 2
 
     hold: int | None = Field(default=25, gt=0, description="steps until a new skill is drawn")
 
-    def stop_reward(self, posterior: Array, skills: int) -> Array:
-        return information(np.log(np.maximum(posterior, self.tables.floor)), skills)
+    def payoff(self, outcomes: Outcomes) -> Payoff:
+        gains, least = outcomes.posterior(), self.information(np.zeros(()), outcomes.all_skills)
+        gains.data = (self.information(gains.data, outcomes.all_skills) - least).round(3)
+        return Payoff(gains, float(least))
 
     def view(self, batch: Transitions, key: Tensor, *, fitting: bool) -> Tensor:
         moved = (batch.end if fitting else batch.next_features) - batch.start

@@ -21,6 +21,7 @@ from etude.core.variables import MAX_INPUTS, Layout
 from etude.neural import device, replay, sac
 from etude.neural.moments import Moments
 from etude.neural.objective import Metrics
+from etude.neural.settings import SAC
 from etude.worlds.rounds import Round
 from etude.worlds.world import World
 
@@ -43,7 +44,7 @@ class BlockTrainer(ABC):
     _state: Any
 
     def __init__(
-        self, settings: sac.SAC, config: RunConfig, world: World, sizes: replay.Sizes, usual: int
+        self, settings: SAC, config: RunConfig, world: World, sizes: replay.Sizes, usual: int
     ) -> None:
         """`usual` is the default size of the replay."""
         self._settings, self._world, self._budget = settings, world, config.steps

@@ -16,6 +16,7 @@ from etude.neural.blocks import Block, BlockTrainer, checked_inputs
 from etude.neural.collection import Act, Collector
 from etude.neural.objective import Metrics, Objective
 from etude.neural.replay import Sizes
+from etude.neural.settings import SAC
 from etude.neural.updates import Encoders, State, update_block
 from etude.skills.base import Header
 from etude.skills.network import NetworkSkills
@@ -33,7 +34,7 @@ class JointTrainer(BlockTrainer):
         self._prior = prior = objective.prior(config.skills, features)
         settings, actions = objective.learner, config.actions
         sizes = Sizes(world.layout.width, actions.dimensions + 1, prior.size, objective.sees_start)
-        super().__init__(settings, config, world, sizes, usual=sac.SAC().replay)
+        super().__init__(settings, config, world, sizes, usual=SAC().replay)
 
         rng = np.random.default_rng(config.seed).spawn(1)[0]
         inputs = observed + prior.size + features * objective.sees_start

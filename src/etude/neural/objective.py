@@ -10,7 +10,7 @@ from etude.core.errors import SettingError
 from etude.core.networks import Tensor
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.settings import NeuralMethod
-from etude.neural.sac import SAC
+from etude.neural.settings import SAC
 
 Params: TypeAlias = Any  # a tree of arrays
 Metrics: TypeAlias = dict[str, Tensor]  # scalars, for the log

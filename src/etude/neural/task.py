@@ -24,11 +24,10 @@ from etude.neural.blocks import Block, BlockTrainer, checked_inputs
 from etude.neural.objective import Metrics
 from etude.neural.replay import Segments, Sizes
 from etude.neural.search import LastingNoise, RewardsSeen
+from etude.neural.settings import SAC, TASK_DEFAULTS
 from etude.skills.stored import layer_arrays
 from etude.worlds.rounds import Round, round_rng
 from etude.worlds.world import World
-
-DEFAULTS = sac.SAC(width=64, steps_per_update=2, learning_rate=3e-3, replay=100_000)
 
 # Where episodes `may_linger`, three copies in four restart this soon. Otherwise one early mishap,
 # such as a body on its back, fills the replay, and the agent learns to live with it.
@@ -40,12 +39,12 @@ class State(NamedTuple):
 
 
 class TaskTrainer(BlockTrainer):
-    def __init__(self, settings: sac.SAC, options: Options, config: TaskConfig, world: World):
+    def __init__(self, settings: SAC, options: Options, config: TaskConfig, world: World):
         self._options, self._config = options, config
         inputs = checked_inputs("observe", options.observe)
         self._mask_width = options.choices * options.has_mask
         sizes = Sizes(options.observe.width + self._mask_width + 2, options.dimensions + 1)
-        super().__init__(settings, config, world, sizes, usual=DEFAULTS.replay)
+        super().__init__(settings, config, world, sizes, usual=TASK_DEFAULTS.replay)
         self._rewards = RewardsSeen()
         rng = np.random.default_rng(config.seed).spawn(1)[0]
         self._state = State(sac.init(settings, rng, inputs, options.dimensions, options.choices))
@@ -125,7 +124,7 @@ class TaskTrainer(BlockTrainer):
 
 @partial(jax.jit, static_argnames=("settings", "mask_width"))
 def _update_block(
-    settings: sac.SAC, mask_width: int, state: State, block: Block, encoder: Encoder, scale: Tensor
+    settings: SAC, mask_width: int, state: State, block: Block, encoder: Encoder, scale: Tensor
 ) -> tuple[State, Metrics]:
     batches = fold(block.segments, settings.discount, encoder, mask_width)
     batches = batches._replace(reward=batches.reward / scale)

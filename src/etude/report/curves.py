@@ -1,11 +1,12 @@
 """Learning curves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from etude.core.trainer import Row
@@ -35,20 +36,29 @@ def draw_learning(task: str, log: Sequence[Row], path: Path) -> None:
 
 def draw_panels(panels: Sequence[Panel], path: Path) -> None:
     """Side by side. A name has the same line in every panel."""
-    names = list(dict.fromkeys(name for panel in panels for name in panel.bands))
-    lines = cycle((colour, dash) for dash in _DASHES for colour in COLOURS)
-    styles = dict(zip(names, lines, strict=False))
+    styles = styles_of(name for panel in panels for name in panel.bands)
     with figure_file(path, 2 + 4.5 * len(panels), 4) as figure:
         handles = {}
         for place, panel in enumerate(panels, 1):
-            axes = figure.add_subplot(1, len(panels), place)
-            for name, band in panel.bands.items():
-                colour, dash = styles[name]
-                marker = "o" if len(band.x) < 12 else ""
-                (handles[name],) = axes.plot(band.x, band.mean, dash, color=colour, marker=marker)
-                axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, lw=0)
-            _label(axes, panel)
+            handles |= plot(figure.add_subplot(1, len(panels), place), panel, styles)
         figure.legend(handles.values(), handles.keys(), loc="outside right center", frameon=False)
+
+
+def styles_of(names: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """A colour and a dash for each."""
+    lines = cycle((colour, dash) for dash in _DASHES for colour in COLOURS)
+    return dict(zip(dict.fromkeys(names), lines, strict=False))
+
+
+def plot(axes: Axes, panel: Panel, styles: Mapping[str, tuple[str, str]]) -> dict[str, Line2D]:
+    lines = {}
+    for name, band in panel.bands.items():
+        colour, dash = styles[name]
+        marker = "o" if len(band.x) < 12 else ""
+        (lines[name],) = axes.plot(band.x, band.mean, dash, color=colour, marker=marker)
+        axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.2, lw=0)
+    _label(axes, panel)
+    return lines
 
 
 def _label(axes: Axes, panel: Panel) -> None:

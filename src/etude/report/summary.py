@@ -20,6 +20,7 @@ _SCORES = {
     "closest_pair": ("  between the closest two", ".3g"),
     "accuracy": ("told apart by final state", ".0%"),
     "outcomes": ("clean outcomes of a start", ".1f"),
+    "clean_fetch_rate": ("clean fetches", ".0%"),
     "side_effect_rate": ("side effects", ".0%"),
     "fall_rate": ("falls (terminations)", ".0%"),
 }
@@ -52,6 +53,10 @@ def _listed(variables: tuple[Variable, ...]) -> str:
 
 def results(evaluation: Evaluation) -> Group:
     parts: list[RenderableType] = [_scores(evaluation)]
+    if curve := evaluation.chain_coverage:
+        area = "" if evaluation.auc is None else f"; AUC {evaluation.auc:.2f}"
+        shares = ", ".join(f"{share:.1%}" for share in curve)
+        parts += ["", Text(f"States reached by chains of 1 to {len(curve)} skills: {shares}{area}")]
     if evaluation.per_skill:
         parts += ["", _per_skill(evaluation)]
     if evaluation.uncontrolled:

@@ -24,12 +24,12 @@ class Table(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def estimate(mean: float, low: float | None, high: float | None, is_share: bool = False) -> str:
-    """Three significant digits, and the interval to the same place."""
+def estimate(mean: float, low: float | None, high: float | None, form: str = "") -> str:
+    """By default three significant digits, and the interval to the same place."""
     ends = [end for end in (low, high) if end is not None and not math.isnan(end)]
     size = max(abs(number) for number in (mean, *ends))
     places = min(max(0, 2 - math.floor(math.log10(size))), 6) if size else 0
-    first, *rest = (format(n, ".0%" if is_share else f"z,.{places}f") for n in (mean, *ends))
+    first, *rest = (format(n, form or f"z,.{places}f") for n in (mean, *ends))
     return f"{first} ({' to '.join(rest)})" if rest else first
 
 

@@ -56,6 +56,15 @@ class TableSkills(Skills):
         states = self._look_up(rows)
         return ((self._plans[self._plan_of[:, states], states] != STOP) & (states >= 0)).T
 
+    def over(self, rows: Array) -> tuple[Array, Array]:
+        """`plans` and `plan_of` for other states (S, inputs.width), which need not be known."""
+        states = self._look_up(rows)
+        plans = np.zeros((len(self._plans) + 1, len(rows)), self._plans.dtype)
+        self._plans.take(states, axis=1, out=plans[:-1], mode="wrap")
+        plans[:, states < 0] = STOP
+        plan_of = np.where(states < 0, len(self._plans), self._plan_of[:, states])
+        return plans, np.ascontiguousarray(plan_of, np.uint32)
+
     def untrained(self, rng: np.random.Generator) -> "TableSkills":
         count, states = self._plan_of.shape
         plans = rng.integers(self.header.actions.choices + 1, size=(count, states), dtype=np.uint16)

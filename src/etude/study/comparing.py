@@ -13,7 +13,6 @@ from etude.api.solving import DEFAULT_STEPS
 from etude.core.arrays import writing
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
-from etude.methods.focus import Focus
 from etude.report import tables
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
@@ -23,6 +22,7 @@ from etude.study.folder import OUTPUTS, record_design, saved_design, write_resul
 from etude.study.jobs import jobs_of
 from etude.study.results import Study
 from etude.study.running import complete
+from etude.tabular.objective import Targeted
 from etude.worlds.naming import Names
 from etude.worlds.source import EnvLike, find
 from etude.worlds.spaces import Bounds
@@ -86,7 +86,7 @@ def compare(
             "primitives": bool(primitives),
         },
     )
-    if targets is not None and not any(isinstance(m, Focus) for m in design.methods.values()):
+    if targets is not None and not any(isinstance(m, Targeted) for m in design.methods.values()):
         raise SettingError("`targets` needs a focused method such as 'focused-vic'.")
     with ExitStack() as cleanup:
         folder = Path(out or cleanup.enter_context(tempfile.TemporaryDirectory())).expanduser()
@@ -108,10 +108,7 @@ def compare(
 
 def _equalised(design: Design, saved: Mapping[str, Any]) -> Design:
     """One budget and one horizon for all. A method that is added later takes the study's."""
-    configs = design.checked()
-    largest = {
-        "steps": max(design.methods[label].budget(c.engine) for label, c in configs.items()),
-        "horizon": max(config.horizon for config in configs.values()),
-    }
+    configs = design.checked().values()
+    largest = {name: max(getattr(c, name) for c in configs) for name in ("steps", "horizon")}
     filled = {name: design.discovery[name] or saved.get(name, largest[name]) for name in largest}
     return replace(design, discovery=design.discovery | filled)

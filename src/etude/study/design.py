@@ -13,7 +13,7 @@ from etude.core.checks import whole
 from etude.core.config import Config
 from etude.core.errors import SettingError
 from etude.core.settings import Method
-from etude.methods.focus import Focus
+from etude.tabular.objective import Targeted
 from etude.worlds.source import Source
 
 Methods: TypeAlias = str | Method | Sequence[str | Method] | Mapping[str, str | Method]
@@ -32,15 +32,14 @@ class Design:
 
     def discovery_of(self, label: str) -> dict[str, Any]:
         """Only focused methods have targets."""
-        is_focused = isinstance(self.methods[label], Focus)
+        is_focused = isinstance(self.methods[label], Targeted)
         return self.discovery if is_focused else self.discovery | {"targets": None}
 
     def checked(self) -> dict[str, Config]:
         """Each method's config, or the error that all of its jobs would meet."""
         configs = {}
         for label, method in self.methods.items():
-            given: dict[str, Any] = self.discovery_of(label) | {"steps": 1}
-            with opened(self.env, method, **given) as (config, _):
+            with opened(self.env, method, **self.discovery_of(label), is_trial=True) as (config, _):
                 configs[label] = config
             if self.task:
                 with reopened(

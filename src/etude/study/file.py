@@ -8,9 +8,8 @@ from typing import Any
 
 from etude.core.checks import step_count
 from etude.core.errors import FileError, SettingError, suggest
+from etude.core.text import read_text
 from etude.methods import table
-
-MAX_BYTES = 1 << 20
 
 _KINDS: dict[tuple[type, ...], tuple[str, tuple[str, ...]]] = {
     (str,): ("text in quotes", ("env", "task", "out")),
@@ -32,7 +31,7 @@ def is_study(env: object) -> bool:
 
 def read(path: Path) -> dict[str, Any]:
     """Paths in the file are taken from its own folder."""
-    text = _text(path)
+    text = read_text(path, "study file")
     try:
         values = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -50,17 +49,6 @@ def read(path: Path) -> dict[str, Any]:
     for key in {"env", "methods"} - values.keys():
         raise SettingError(f"{path} has no `{key}`. Put it above the first [table].")
     return values
-
-
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise FileError(f"{path} is larger than a study file's limit, {MAX_BYTES >> 20} MB.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise FileError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
 
 
 def _converted(key: str, value: Any, folder: Path) -> Any:

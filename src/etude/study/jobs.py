@@ -96,7 +96,7 @@ class Job:
             method, given = design.methods[self.label], design.discovery_of(self.label)
             skills = discover(design.env, method, **given, **self._own_arguments())
         episodes = STARTS * skills_per_start(skills.header)
-        evaluation = evaluate(skills, design.env, episodes=episodes, seed=self.seed)
+        evaluation = evaluate(skills, design.env, episodes=episodes, seed=self.seed, chains=False)
         rows = {self.label: evaluation.trained, untrained(self.label): evaluation.untrained}
         return {
             row: {name: value for name, value in asdict(scores).items() if value is not None}

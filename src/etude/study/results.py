@@ -20,6 +20,7 @@ _MEASURES = {
     "spread": ("spread", False),
     "accuracy": ("accuracy", True),
     "outcomes": ("outcomes", False),
+    "clean_fetch_rate": ("clean fetches", True),
     "side_effect_rate": ("side effects", True),
     "fall_rate": ("falls", True),
     "return": ("task return", False),
@@ -146,4 +147,4 @@ class Study:
 def _cell(estimate: Estimate | None, is_share: bool) -> str:
     if estimate is None:
         return ""
-    return tables.estimate(estimate.mean, estimate.low, estimate.high, is_share)
+    return tables.estimate(estimate.mean, estimate.low, estimate.high, ".0%" * is_share)

@@ -1,6 +1,8 @@
-"""Which variables the agent can change, as opposed to constants, clocks and noise."""
+"""Which variables the agent can change, unlike constants, clocks and noise, and change back."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 from scipy.special import xlogy
 
 from etude.core.arrays import Array
@@ -31,6 +33,18 @@ def controlled(factors: Factors, counts: Counts, rng: np.random.Generator) -> se
         if not new:
             return found
         found |= new
+
+
+def irreversible(factors: Factors, counts: Counts) -> set[Variable]:
+    """Variables that have never been seen on a way back to an earlier value."""
+    alive, found = counts.successor < len(factors.label([])), set()
+    for variable in factors.variables:
+        label, values = factors.label([variable]), factors.value_count(variable)
+        steps = (label[counts.state[alive]], label[counts.successor[alive]])
+        graph = sparse.csr_array((counts.times[alive], steps), (values, values))
+        if csgraph.connected_components(graph, connection="strong")[0] == values:
+            found.add(variable)
+    return found
 
 
 def _depends(

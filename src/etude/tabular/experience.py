@@ -8,7 +8,7 @@ from etude.core.arrays import Array, Arrays
 from etude.core.errors import LimitError
 from etude.tabular.kernels import Dynamics
 
-MAX_STATES = 20_000
+MAX_STATES = 50_000
 _ENDED = MAX_STATES  # in place of a successor
 
 
@@ -57,7 +57,7 @@ class Experience:
         if len(index) > MAX_STATES:
             raise LimitError(
                 f"Exploration has met more than {MAX_STATES:,} states, the tabular engine's limit. "
-                "Name fewer variables in `observe` and `features`, or use 'diayn' or 'metra'."
+                "Name fewer variables in `observe` and `features`, or use engine='neural'."
             )
         np.add.at(self._arrivals, found, 1)
         return found

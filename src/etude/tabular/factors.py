@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from etude.core.arrays import Array
 from etude.core.variables import Layout, Variable
@@ -14,11 +15,13 @@ class Factors:
         self._states, self._layout = states, layout
         self._values: dict[Variable, Array] = {}  # (values, size)
         self._value_of: dict[Variable, Array] = {}  # (S,)
+        self._extents: dict[Variable, Array | float] = {}
         for variable in layout.variables:
             values, value_of = np.unique(
                 states[:, layout.span(variable)], axis=0, return_inverse=True
             )
             self._values[variable], self._value_of[variable] = values, value_of.ravel()
+            self._extents[variable] = variable.distance(values.min(0), values.max(0)) or 1.0
 
     def label(self, variables: Sequence[Variable]) -> Array:
         """(S,): states get the same number, from 0 up, when they agree on `variables`."""
@@ -37,10 +40,28 @@ class Factors:
         shares = np.empty((len(variables), len(origins), len(ends)), np.float32)
         for share, variable in zip(shares, variables, strict=True):
             values, value_of = self._values[variable], self._value_of[variable]
-            extent = variable.distance(values.min(axis=0), values.max(axis=0)) or 1.0
-            to_values = variable.distance(values[value_of[origins], None], values) / extent
-            share[:] = to_values[:, value_of[ends]]
+            to_values = variable.distance(values[value_of[origins], None], values)
+            share[:] = (to_values / self._extents[variable])[:, value_of[ends]]
         return shares
+
+    def changes(self, variables: Sequence[Variable], origins: Array, ends: Array) -> Array:
+        """As `distances`, but from each origin to its own end: (variables, origins)."""
+        shares = np.empty((len(variables), len(origins)), np.float32)
+        for share, variable in zip(shares, variables, strict=True):
+            values = self._states[:, self._layout.span(variable)]
+            share[:] = variable.distance(values[origins], values[ends]) / self._extents[variable]
+        return shares
+
+    def points(self, variables: Sequence[Variable]) -> sparse.csr_array:
+        """A point for each of `label(variables)`, as far from the others as its values are."""
+        examples = np.unique(self.label(variables), return_index=True)[1]
+        parts = [sparse.csr_array((len(examples), 0))]
+        for variable in variables:
+            values = self._values[variable]
+            if variable.kind == "category":
+                values = sparse.eye_array(len(values)) / np.sqrt(2)
+            parts.append(sparse.csr_array(values)[self._value_of[variable][examples]])
+        return sparse.hstack(parts, format="csr")
 
 
 def states_by_label(label: Array) -> list[Array]:

@@ -1,17 +1,20 @@
 """What a tabular method provides, and the tabular learners' settings."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, SerializeAsAny
 
 from etude.core.arrays import Array
-from etude.core.settings import Settings, TabularMethod
+from etude.core.errors import SettingError
+from etude.core.settings import Engine, Method, Settings, TabularMethod
 
-# Each non-target variable's distance from the start, as a share of its range, (variables, ...),
-# to the penalty for stopping there, (...).
-SideEffectCost: TypeAlias = Callable[[Array], Array]
+if TYPE_CHECKING:
+    from etude.tabular.outcomes import Outcomes, Payoff
+
+_TRIES = 25  # of each action in each state that the spaces allow, by default
 
 
 class Tables(Settings):
@@ -25,6 +28,20 @@ class Tables(Settings):
     )
     refits: int = Field(default=2, ge=0, le=100, description="of the discriminators to the skills")
     floor: float = Field(default=0.01, gt=0, le=0.1, description="the least that d can say")
+
+
+class SkillQLearning(Settings):
+    """The focused paper's learner: ε-greedy Q-learning, with one update for each step."""
+
+    discount: float = Field(default=0.99, ge=0, lt=1)
+    limit: int = Field(default=60, gt=0, le=10_000, description="a skill's steps")
+    epsilon: float = Field(default=0.05, gt=0, le=1)
+    step_size: float = Field(default=0.7, gt=0, le=1, description="at first; it falls to a tenth")
+    memory: float = Field(default=0.6, ge=0, lt=1, description="of the discriminators, each round")
+    practice: float = Field(
+        default=0.7, ge=0, lt=1, description="the share of executions that borrow their start"
+    )
+    practice_epsilon: float = Field(default=0.7, gt=0, le=1)
 
 
 class QLearning(Settings):
@@ -44,8 +61,56 @@ class QLearning(Settings):
 
 
 class TabularObjective(TabularMethod):
+    """A skill earns its `payoff` on stopping, at each visit, or as each step's change in it."""
+
+    paid: ClassVar[Literal["stop", "visit", "change"]]
+
     tables: Tables = Tables()
+    q_learning: SkillQLearning | None = Field(default=None, description="in place of planning")
 
     @abstractmethod
-    def stop_reward(self, posterior: Array, skills: int) -> Array:
-        """For stopping where the discriminator gives the running skill `posterior`, of `skills`."""
+    def payoff(self, outcomes: "Outcomes") -> "Payoff":
+        """What each value is worth to each skill, given where the skills have been ending."""
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        return ("tabular",) if self.q_learning else super().engines
+
+    def paper(self) -> Self:
+        return self.model_copy(update={"q_learning": self.q_learning or SkillQLearning()})
+
+    def tabular_steps(self, pairs: int) -> int:
+        if self.q_learning:
+            return 150_000_000
+        return 100_000 * min(max(math.ceil(_TRIES * pairs / 100_000), 2), 20)
+
+
+class Targeted(Method):
+    """A wrapper that gives each skill one variable, its target, and a penalty on the others."""
+
+    objective: SerializeAsAny[Method]
+
+    def __init__(self, objective: Method, **settings: object) -> None:
+        if not isinstance(objective, Method) or isinstance(objective, Targeted):
+            kind = type(self).__name__
+            raise SettingError(f"{kind} wraps one method, as in {kind}(VIC()), not {objective!r}.")
+        super().__init__(**{"objective": objective, **settings})
+
+    @property
+    def base(self) -> Method:
+        return self.objective
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        return tuple(engine for engine in self.objective.engines if engine == "tabular")
+
+    def paper(self) -> Self:
+        return self.model_copy(update={"objective": self.objective.paper()})
+
+    def side_effect_cost(self, distances: Array) -> Array:
+        """The other variables' distances from the start, over their ranges: (n, ...) -> (...)."""
+        return np.zeros(distances.shape[1:], np.float32)
+
+    def others_payoff(self, outcomes: "Outcomes") -> "Payoff | None":
+        """What the other variables' values are worth, given which of them the skills end with."""
+        return None

@@ -1,142 +1,156 @@
-"""Learn a group's skills in the estimated model: plan against the discriminator, refit, repeat."""
+"""Learn a group's skills in the estimated model: plan against the reward, refit it, repeat."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from etude.core.arrays import Array
-from etude.core.errors import LimitError
-from etude.tabular import discriminator
-from etude.tabular.factors import Factors, states_by_label
-from etude.tabular.groups import Group
+from etude.core.variables import Variable
+from etude.tabular.factors import combine, states_by_label
 from etude.tabular.kernels import Dynamics, simulate, solve
-from etude.tabular.objective import SideEffectCost, TabularObjective
+from etude.tabular.outcomes import Outcomes
+from etude.tabular.plans import Solution, entry_type, require_room
+from etude.tabular.rewards import GroupReward, Tally, Term
 from etude.tabular.seeding import first_outcomes
-
-MAX_PLAN_ENTRIES = 400_000_000  # over all groups
 
 _LANES = 32  # problems solved side by side
 _SAMPLES = 40  # executions of each skill from each value of the target
-
-
-class Solution(NamedTuple):
-    plans: Array  # (P, S); plan 0 stops at once
-    plan_of: Array  # (skills, S)
-    bits: float  # the information that the target's final value has on the skill
+# The weight of "no skill". It pays more for an outcome that a skill reaches reliably than for one
+# that it meets now and then, such as the start where it sometimes has to give up.
+_DOUBT = 0.5
 
 
 class _Problem(NamedTuple):
     """What a plan depends on. Starts and skills that agree on it share the plan."""
 
-    outcomes: tuple[tuple[int, float], ...]  # (value, posterior) where the posterior is not 0
-    home: int  # a state that has the start's values of the guarded variables
+    gains: tuple[bytes, ...]  # each term's row
+    home: int  # the start's values of the guarded variables that can be put back
 
 
-@dataclass(frozen=True)
 class Planner:
-    objective: TabularObjective
-    cost: SideEffectCost
-    factors: Factors
-    dynamics: Dynamics
-    horizon: int
-    most_entries: int  # for one group
-    pool: Executor
+    """A change to a `one_way` variable is charged as it happens, since it cannot be undone.
 
-    def learn(self, group: Group, rng: np.random.Generator) -> Solution:
-        label = self.factors.label(group.told_by)
-        values = label.max() + 1
-        lowest, highest = self.objective.stop_reward(np.array([0.0, 1.0]), group.skills)
+    The plan then need not know where such variables began, so far more starts share it.
+    """
 
-        def worth(distances: Array) -> Array:
-            return np.maximum(1 - self.cost(distances) / (highest - lowest), 0, dtype=float)
-
-        outcomes = first_outcomes(group, self.factors, self.dynamics, worth, rng)
-        shares = discriminator.fit(outcomes, values)
-        solved: dict[_Problem, Array] = {}
-        for _ in range(1 + self.objective.tables.refits):
-            problems, plan_of = self._pose(group, label, shares)
-            solved = self._solve_all(problems, solved, partial(self._solve, group, label))
-            plans = np.stack([np.zeros(len(label), self._entry_type), *solved.values()])
-            believed = shares
-            shares = discriminator.fit(self._sample(label, plans, plan_of, rng), values)
-            if not (shares != believed).nnz:
-                break
-        return Solution(plans, plan_of, discriminator.information(shares, group.skills))
-
-    @property
-    def _entry_type(self) -> np.dtype[np.unsignedinteger]:
-        return np.min_scalar_type(self.dynamics.choices)
-
-    def _pose(
-        self, group: Group, label: Array, shares: sparse.csr_array
-    ) -> tuple[list[_Problem], Array]:
-        """The distinct problems, and each (skill, start)'s plan: 0, or its problem's place + 1."""
-        beliefs = discriminator.posterior(shares, group.skills)
-        entries = list(zip(beliefs.indices.tolist(), beliefs.data.round(3).tolist(), strict=True))
-        guarded = self.factors.label(group.guarded)
-        homes = np.unique(guarded, return_index=True)[1][guarded]
-        places: dict[_Problem, int] = {}
-        plan_of = np.zeros((group.skills, len(label)), np.uint32)
-        for value, starts in enumerate(states_by_label(label)):
-            for skill in range(group.skills):
-                row = value * group.skills + skill
-                outcomes = tuple(entries[beliefs.indptr[row] : beliefs.indptr[row + 1]])
-                if all(belief <= dict(outcomes).get(value, 0) for _, belief in outcomes):
-                    continue  # nothing beats staying
-                plan_of[skill, starts] = [
-                    places.setdefault(_Problem(outcomes, home), len(places) + 1)
-                    for home in homes[starts].tolist()
-                ]
-        if len(places) * len(label) > self.most_entries:
-            raise LimitError(
-                f"The skills for {group.target or 'the features'} need {len(places):,} plans over "
-                f"{len(label):,} states: {len(places) * len(label):,} entries, where there is room "
-                f"for {self.most_entries:,}. Name fewer variables, targets or skills."
-            )
-        return list(places), plan_of
-
-    def _solve_all(
+    def __init__(
         self,
-        problems: list[_Problem],
-        known: dict[_Problem, Array],
-        solve_some: Callable[[list[_Problem]], Array],
-    ) -> dict[_Problem, Array]:
-        new = [problem for problem in problems if problem not in known]
-        chunks = [new[i : i + _LANES] for i in range(0, len(new), _LANES)]
-        for chunk, plans in zip(chunks, self.pool.map(solve_some, chunks), strict=True):
-            known.update(zip(chunk, plans, strict=True))
-        return {problem: known[problem] for problem in problems}
+        reward: GroupReward,
+        dynamics: Dynamics,
+        one_way: Collection[Variable],
+        horizon: int,
+        pool: Executor,
+    ) -> None:
+        self._reward, self._dynamics, self._horizon, self._pool = reward, dynamics, horizon, pool
+        self._group, self._factors, self._label = reward.group, reward.factors, reward.label
+        self._restorable = [v for v in self._group.guarded if v not in one_way]
+        self._homes = self._factors.label(self._restorable)
+        pairs = dynamics.pairs()
+        states = pairs // dynamics.choices
+        successors = np.where(dynamics.successors < len(self._label), dynamics.successors, states)
+        lasting = [v for v in self._group.guarded if v in one_way]
+        harm = reward.cost(self._factors.changes(lasting, states, successors))
+        self._harm = np.bincount(pairs, harm * dynamics.probabilities, len(dynamics.offsets) - 1)
 
-    def _solve(self, group: Group, label: Array, problems: list[_Problem]) -> Array:
-        """Plans, (problems, S)."""
-        beliefs = np.zeros((len(problems), label.max() + 1))
-        for belief, problem in zip(beliefs, problems, strict=True):
-            for value, posterior in problem.outcomes:
-                belief[value] = posterior
-        homes = [problem.home for problem in problems]
-        distances = self.factors.distances(group.guarded, homes, np.arange(len(label)))
-        stop = self.objective.stop_reward(beliefs, group.skills)[:, label] - self.cost(distances)
-        values = np.empty((len(label) + 1, len(problems)), np.float32)
-        values[:-1], values[-1] = stop.T, stop.min(axis=1) - self.objective.tables.fall_penalty
-        plans = solve(self.dynamics, values, self.objective.tables.step_cost)
-        return plans.T.astype(self._entry_type, order="C")
+    def learn(self, rng: np.random.Generator, most_entries: int) -> Solution:
+        seeded = self._reward.tally(*first_outcomes(self._reward, self._dynamics, rng))
+        told, others = self._fit(seeded._replace(others=sparse.csr_array(seeded.others.shape)))
+        solved: dict[_Problem, Array] = {}
+        for _ in range(1 + self._reward.objective.tables.refits):
+            terms = self._reward.terms(told, others)
+            examples, plan_of = self._pose(terms)
+            require_room(self._group, len(examples), len(self._label), most_entries)
+            solved = {problem: solved[problem] for problem in examples if problem in solved}
+            new = [problem for problem in examples if problem not in solved]
+            chunks = [new[i : i + _LANES] for i in range(0, len(new), _LANES)]
+            posed = [np.array([examples[problem] for problem in chunk]) for chunk in chunks]
+            answers = self._pool.map(partial(self._solve, terms), posed)
+            for chunk, answer in zip(chunks, answers, strict=True):
+                solved.update(zip(chunk, answer, strict=True))
+            stop = np.zeros(len(self._label), entry_type(self._dynamics.choices))
+            plans = np.stack([stop, *(solved[problem] for problem in examples)])
+            believed = told.shares
+            told, others = self._fit(self._sample(plans, plan_of, rng))
+            if len(terms) == 1 and not (told.shares != believed).nnz:
+                break
+        return Solution(plans, plan_of, told.bits())
 
-    def _sample(
-        self, label: Array, plans: Array, plan_of: Array, rng: np.random.Generator
-    ) -> Array:
-        """The values in which executions end, (U × skills, samples), or -1 where they fall."""
-        by_value = states_by_label(label)
+    def _fit(self, tally: Tally) -> tuple[Outcomes, Outcomes]:
+        told, others = self._reward.outcomes(tally)
+        # Rounded, so that sampling noise does not split starts that pose the same problem.
+        told.shares.data = told.shares.data.round(1)
+        told.shares.eliminate_zeros()
+        return told._replace(doubt=_DOUBT), others
+
+    def _rows(self, term: Term, skills: Array, starts: Array) -> Array:
+        return (self._label[starts] * self._group.skills + skills) % term.payoff.gains.shape[0]
+
+    def _pose(self, terms: list[Term]) -> tuple[dict[_Problem, tuple[int, int]], Array]:
+        """A (skill, start) for each distinct problem, and everyone's plan: 0, or its place + 1."""
+        plan_of = np.zeros((self._group.skills, len(self._label)), np.uint32)
+        skills, starts = np.indices(plan_of.shape).reshape(2, -1)
+        if len(terms) == 1:  # nothing beats staying on the best value
+            gains, rows = terms[0].payoff.gains, self._rows(terms[0], skills, starts)
+            moves = gains[rows, self._label[starts]] < gains.max(axis=1).toarray().ravel()[rows]
+            skills, starts = skills[moves], starts[moves]
+        kinds, contents = self._homes[starts], []
+        for term in terms:
+            texts, kind_of = _distinct_rows(term.payoff.gains)
+            kind = kind_of[self._rows(term, skills, starts)]
+            kinds = combine(kinds, kind)
+            contents.append((texts, kind))
+        plan_of[skills, starts] = kinds + 1
+        examples = {}
+        for first in np.unique(kinds, return_index=True)[1].tolist():
+            rows_there = tuple(texts[kind[first]] for texts, kind in contents)
+            examples[_Problem(rows_there, self._homes[starts[first]])] = (
+                skills[first],
+                starts[first],
+            )
+        return examples, plan_of
+
+    def _solve(self, terms: list[Term], examples: Array) -> Array:
+        """Plans, (problems, S), for skills and starts (problems, 2)."""
+        objective, (skills, starts) = self._reward.objective, examples.T
+        pay = sum(
+            t.payoff.gains[self._rows(t, skills, starts)].toarray()[:, t.label] for t in terms
+        )
+        assert isinstance(pay, np.ndarray)
+        distances = self._factors.distances(self._restorable, starts, np.arange(pay.shape[1]))
+        stop = pay - self._reward.cost(distances)
+        values = np.empty((pay.shape[1] + 1, len(pay)), np.float32)
+        values[:-1], values[-1] = stop.T, stop.min(axis=1) - objective.tables.fall_penalty
+        step_costs = np.full(values.shape, objective.tables.step_cost, np.float32)
+        if objective.paid == "visit":
+            # A stopped skill stays put, so a step on the way loses only its share of the horizon.
+            step_costs[:-1] += (pay.max(axis=1) - pay.T) / self._horizon
+        plans = solve(self._dynamics, values, step_costs, self._harm)
+        return plans.T.astype(entry_type(self._dynamics.choices), order="C")
+
+    def _sample(self, plans: Array, plan_of: Array, rng: np.random.Generator) -> Tally:
+        by_value = states_by_label(self._label)
         starts = np.array([np.resize(rng.permutation(s), _SAMPLES) for s in by_value]).ravel()
-        ending = np.append(label, -1).astype(np.int32)
 
         def run(own_plans: Array, seed: int) -> Array:
-            finals = simulate(self.dynamics, plans, own_plans[starts], starts, self.horizon, seed)
-            return ending[finals].reshape(len(by_value), _SAMPLES)
+            return simulate(self._dynamics, plans, own_plans[starts], starts, self._horizon, seed)
 
-        outcomes = self.pool.map(run, plan_of, rng.integers(2**31, size=len(plan_of)))
-        return np.stack(list(outcomes), axis=1).reshape(-1, _SAMPLES)
+        count = len(plan_of)
+        finals = np.concatenate(list(self._pool.map(run, plan_of, rng.integers(2**31, size=count))))
+        skills = np.arange(count).repeat(len(starts))
+        return self._reward.tally(skills, np.tile(starts, count), finals)
+
+
+def _distinct_rows(matrix: sparse.csr_array) -> tuple[list[bytes], Array]:
+    """The different rows' contents, and each row's place among them."""
+    places: dict[bytes, int] = {}
+    ends = matrix.indptr.tolist()
+    contents = (
+        matrix.indices[a:b].tobytes() + matrix.data[a:b].tobytes() for a, b in pairwise(ends)
+    )
+    place_of = np.array([places.setdefault(content, len(places)) for content in contents])
+    return list(places), place_of

@@ -16,55 +16,70 @@ from etude.core.arrays import Array
 from etude.tabular.factors import Factors, states_by_label
 from etude.tabular.groups import Group
 from etude.tabular.kernels import Dynamics
+from etude.tabular.rewards import GroupReward
 
 _STARTS_SAMPLED = 512
 _MOST_CANDIDATES = 512
 
 
 def first_outcomes(
-    group: Group,
-    factors: Factors,
-    dynamics: Dynamics,
-    worth: Callable[[Array], Array],
-    rng: np.random.Generator,
-) -> Array:
-    """A value for each start value and skill, (U × skills, 1).
+    reward: GroupReward, dynamics: Dynamics, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """A made-up execution for each start value and skill: its skill, start and final state.
 
-    `worth` maps the guarded variables' distances to the share of the reward that is left.
+    Only an objective that is paid on stopping sees the start. The others get one set for all.
     """
-    label = factors.label(group.told_by)
+    group, factors, label = reward.group, reward.factors, reward.label
     example = np.unique(label, return_index=True)[1]  # a state for each value
     ways = _ways(dynamics, len(label))
-    chosen = []
-    for value, starts in enumerate(states_by_label(label)):
+    outcome_worth = -np.log(reward.objective.tables.floor)
+
+    def scores(starts: Array) -> Array:
+        """For each value, the share of an outcome's worth that side effects leave, summed."""
         score = np.zeros(len(example))
-        for start in rng.permutation(starts)[: max(4, _STARTS_SAMPLED // len(example))]:
+        for start in starts:
             for reachable in ways:
                 ends, best = reachable(start), np.zeros(len(example))
-                left = worth(factors.distances(group.guarded, [start], ends))[0]
-                np.maximum.at(best, label[ends], left)
+                cost = reward.cost(factors.distances(group.guarded, [start], ends))[0]
+                np.maximum.at(best, label[ends], 1 - cost.astype(float) / outcome_worth)
                 score += best
-        score[value] = 0
+        return score
+
+    def spread(score: Array, taken: list[int], count: int) -> list[int]:
         is_good = score >= 0.9 * score.max()
-        taken = [example[value]]
         for tier in is_good, ~is_good:
             candidates = rng.permutation(example[tier & (score > 0)])[:_MOST_CANDIDATES]
-            taken = _spread(group, factors, taken, candidates)
-        picks = label[taken[1:]].tolist()
-        chosen += sorted(picks + [value] * (group.skills - len(picks)))
-    return np.array(chosen)[:, None]
+            taken = _spread(group, factors, taken, candidates, count)
+        return taken
+
+    finals = []
+    if reward.objective.paid == "stop":
+        for value, starts in enumerate(states_by_label(label)):
+            score = scores(rng.permutation(starts)[: max(4, _STARTS_SAMPLED // len(example))])
+            score[value] = 0
+            picks = spread(score, [example[value]], group.skills + 1)[1:]
+            picks += [example[value]] * (group.skills - len(picks))
+            finals += sorted(picks, key=label.__getitem__)
+    else:
+        picks = spread(scores(rng.permutation(len(label))[:_STARTS_SAMPLED]), [], group.skills)
+        finals = sorted(np.resize(picks, group.skills), key=label.__getitem__) * len(example)
+    skills = np.tile(np.arange(group.skills), len(example))
+    return skills, example.repeat(group.skills), np.array(finals)
 
 
-def _spread(group: Group, factors: Factors, taken: list[int], candidates: Array) -> list[int]:
-    """Add the candidate farthest from the states taken, until every skill has one."""
-    if len(taken) + len(candidates) <= group.skills + 1:
+def _spread(
+    group: Group, factors: Factors, taken: list[int], candidates: Array, count: int
+) -> list[int]:
+    """Add the candidate farthest from the states taken, until there are `count`."""
+    if len(taken) + len(candidates) <= count:
         return taken + candidates.tolist()
 
     def gaps(states: list[int]) -> Array:
         return (factors.distances(group.told_by, states, candidates) ** 2).sum(axis=0).min(axis=0)
 
+    taken = taken or [candidates[gaps(candidates[:1].tolist()).argmax()]]
     nearest = gaps(taken)
-    while len(taken) <= group.skills:
+    while len(taken) < count:
         taken = [*taken, candidates[nearest.argmax()]]
         nearest = np.minimum(nearest, gaps(taken[-1:]))
     return taken
@@ -72,7 +87,7 @@ def _spread(group: Group, factors: Factors, taken: list[int], candidates: Array)
 
 def _ways(dynamics: Dynamics, states: int) -> list[Callable[[int], Array]]:
     """What a state leads to by any action and, if that differs, by those never seen to fall."""
-    pairs = np.repeat(np.arange(len(dynamics.offsets) - 1), np.diff(dynamics.offsets))
+    pairs = dynamics.pairs()
     falls = dynamics.successors == states
     edge_sets = [~falls, ~np.isin(pairs, pairs[falls])] if falls.any() else [~falls]
     return [

@@ -32,6 +32,7 @@ class Probe:
     samples: list[tuple[Any, Mapping[str, Any]]]  # (observation, info): a reset, then steps
     step_seconds: float
     time_limit: int | None
+    targets: list[str]  # the default ones, if the environment declares any
 
     def check(self, layout: Layout) -> None:
         """Raise if the variables cannot be read from what the environment really returned."""
@@ -52,7 +53,8 @@ def probe(env: Env, actions: Actions) -> Probe:
             break
     catalogue = Catalogue(env.observation_space, [info for _, info in samples])
     limit = getattr(getattr(env, "spec", None), "max_episode_steps", None)
-    return Probe(catalogue, samples, min(seconds), limit)
+    declared = (getattr(env, "metadata", None) or {}).get("etude", {})
+    return Probe(catalogue, samples, min(seconds), limit, list(declared.get("targets", ())))
 
 
 def _keep(obs: Any, info: Mapping[str, Any]) -> tuple[Any, Mapping[str, Any]]:

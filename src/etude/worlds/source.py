@@ -28,6 +28,7 @@ class Source:
     factory: Callable[[], Env]
     reference: Reference | None = None
     borrowed: bool = False  # the user's own instance: never copied, never closed
+    is_id: bool = False  # so every copy is alike, which a factory's need not be
 
     def make(self) -> Env:
         try:
@@ -113,7 +114,7 @@ def _from_text(text: str, kwargs: dict[str, Any]) -> Source:
         raise EnvError(f"{place} has no {name!r}. {suggest(name, defined)}")
     # A spec, unlike an id, means the same in a worker that has not run the user's `register`.
     spec = gymnasium.registry.get(name, name)
-    return Source(name, partial(gymnasium.make, spec, **_unchecked(kwargs)), reference)
+    return Source(name, partial(gymnasium.make, spec, **_unchecked(kwargs)), reference, is_id=True)
 
 
 def _unchecked(kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from etude.core.errors import NonFiniteError
 from etude.core.machine import cores
 from etude.core.variables import Layout
 from etude.worlds.copies import Copies, Step, open_copies
+from etude.worlds.native import Batch, batch_maker
 from etude.worlds.source import Env, Source
 from etude.worlds.time_limit import HiddenTimeLimit
 from etude.worlds.worker import Worker
@@ -30,6 +31,11 @@ def processes_for(step_seconds: float, steps: int, *, learner: bool) -> int:
         return 1
     reserved = learner and step_seconds < _WORTH_THE_LEARNERS_CORE
     return max(1, min(cores() - reserved, COPIES // 2))
+
+
+def tabular_copies(source: Source, first: Env, steps: int) -> int:
+    """A compiled batch spends its time on each call, not on each copy."""
+    return min(max(COPIES, steps // 8000), 1024) if batch_maker(source, first) else COPIES
 
 
 class World:
@@ -53,6 +59,16 @@ class World:
         self.steps = 0
         self.time_limit = HiddenTimeLimit()
         self._workers: list[Worker] = []
+        self._cleanup, self.copies = ExitStack(), copies
+        make_batch = batch_maker(source, first)
+        self.batch = (
+            make_batch(count=copies, layout=layout, is_task=is_task) if make_batch else None
+        )
+        self._local: Batch | Copies = self.batch or self._open(source, first, processes)
+
+    def _open(self, source: Source, first: Env, processes: int) -> Copies:
+        """Start any workers, and return the copies that stay in this process."""
+        copies = self.copies
         with ExitStack() as cleanup:
             envs = [first]
             if copies > 1 and not source.borrowed:
@@ -66,8 +82,8 @@ class World:
             self._local_count = self.copies - self._share * len(self._workers)
             while len(envs) < self._local_count:
                 envs.append(cleanup.enter_context(source.closing(source.make())))
-            self._local = Copies(envs, layout, actions, is_task)
             self._cleanup = cleanup.pop_all()
+        return Copies(envs, self.layout, self.actions, self._is_task)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,1 @@
+"""The experiments of Colaço Carr, Sun and Allen (2025)."""
