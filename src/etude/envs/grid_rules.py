@@ -43,7 +43,7 @@ class Rules:
     @cached_property
     def items(self) -> dict[str, Cell]:
         """By their variables' names, in the order of their bits."""
-        items = {}
+        items: dict[str, Cell] = {}
         for letter, kind in ITEMS.items():
             cells = self._cells_of(letter)
             is_single = letter == TREASURE and len(cells) == 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
@@ -38,10 +39,14 @@ def draw_panels(panels: Sequence[Panel], path: Path) -> None:
     """Side by side. A name has the same line in every panel."""
     styles = styles_of(name for panel in panels for name in panel.bands)
     with figure_file(path, 2 + 4.5 * len(panels), 4) as figure:
-        handles = {}
+        lines: dict[str, Line2D] = {}
         for place, panel in enumerate(panels, 1):
-            handles |= plot(figure.add_subplot(1, len(panels), place), panel, styles)
-        figure.legend(handles.values(), handles.keys(), loc="outside right center", frameon=False)
+            lines |= plot(figure.add_subplot(1, len(panels), place), panel, styles)
+        legend(figure, lines)
+
+
+def legend(figure: Figure, lines: Mapping[str, Line2D]) -> None:
+    figure.legend(list(lines.values()), list(lines), loc="outside right center", frameon=False)
 
 
 def styles_of(names: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -58,7 +58,7 @@ def chain_coverage(
         for _ in lengths:
             arrivals = np.zeros(len(label) + 1, np.int64)
             for own in plan_of:
-                seed = rng.integers(2**31)
+                seed = int(rng.integers(2**31))
                 finals = simulate(model.dynamics, plans, own[states], states, limit, seed)
                 arrivals += np.bincount(finals, minlength=len(arrivals))
             states = np.arange(len(label)).repeat(arrivals[:-1])

@@ -11,7 +11,7 @@ import numpy as np
 from etude.core.arrays import Array
 from etude.tabular.kernels import Dynamics, successor
 from etude.tabular.objective import QLearning
-from etude.tabular.values import Rule, Values, learn, pick
+from etude.tabular.values import Rule, Values, learn, meet, pick
 
 
 class Task(NamedTuple):
@@ -66,7 +66,7 @@ def _run(
     random, skills = np.random.random, len(choices.plan_of)
     results = np.zeros((3, len(epsilons) + tests), np.int64)
     number = np.full(len(allowed), -1)  # states are numbered as they are met
-    number[task.start], values.allowed[0], values.counters[1] = 0, allowed[task.start], 1
+    number[task.start] = meet(values, allowed[task.start])
     for episode in range(results.shape[1]):
         is_learning = episode < len(epsilons)
         epsilon = epsilons[episode] if is_learning else 0.0
@@ -83,9 +83,7 @@ def _run(
                     break
                 before, state = number[state], successor(task.dynamics, state, action, random())
                 if number[state] < 0:
-                    number[state] = values.counters[1]
-                    values.allowed[number[state]] = allowed[state]
-                    values.counters[1] += 1
+                    number[state] = meet(values, allowed[state])
                 age, reached = age + 1, -1 if task.is_goal[state] else number[state]
                 if is_skill and shares_steps:
                     learn(values, rule, before, skills + action, 1.0 * (reached < 0), 1, reached)

@@ -76,11 +76,11 @@ class Experience:
         state, action = np.divmod(pair, self.choices)
         return Counts(state, action, np.minimum(successor, len(self)), self._counts)
 
-    def dynamics(self) -> Dynamics:
-        state, action, successor, count = self.counts()
-        edges = np.bincount(state * self.choices + action, minlength=self.tries.size)
-        offsets = np.concatenate([[0], edges.cumsum()])
-        probabilities = (count / self._tries[state, action]).astype(np.float32)
+    def dynamics(self, counts: Counts | None = None) -> Dynamics:
+        state, action, successor, times = counts or self.counts()
+        pairs = state * self.choices + action
+        offsets = np.concatenate([[0], np.bincount(pairs, minlength=self.tries.size).cumsum()])
+        probabilities = (times / np.bincount(pairs, times)[pairs]).astype(np.float32)
         return Dynamics(offsets, successor, probabilities, self.choices)
 
     def state(self) -> Arrays:

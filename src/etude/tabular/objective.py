@@ -36,10 +36,10 @@ class SkillQLearning(Settings):
     discount: float = Field(default=0.99, ge=0, lt=1)
     limit: int = Field(default=60, gt=0, le=10_000, description="a skill's steps")
     epsilon: float = Field(default=0.05, gt=0, le=1)
-    step_size: float = Field(default=0.7, gt=0, le=1, description="at first; it falls to a tenth")
+    step_size: float = Field(default=1.0, gt=0, le=1, description="at first; it falls to a tenth")
     memory: float = Field(default=0.6, ge=0, lt=1, description="of the discriminators, each round")
     practice: float = Field(
-        default=0.7, ge=0, lt=1, description="the share of executions that borrow their start"
+        default=0.5, ge=0, lt=1, description="the share of executions that borrow their start"
     )
     practice_epsilon: float = Field(default=0.7, gt=0, le=1)
 
@@ -81,7 +81,7 @@ class TabularObjective(TabularMethod):
 
     def tabular_steps(self, pairs: int) -> int:
         if self.q_learning:
-            return 150_000_000
+            return 100_000_000
         return 100_000 * min(max(math.ceil(_TRIES * pairs / 100_000), 2), 20)
 
 

@@ -36,11 +36,10 @@ class QSkillTrainer(TabularTrainer):
         self._survey_steps = max(1, survey // world.copies) * world.copies
 
     def round(self, tick: Tick) -> Row:
-        """Each round is one group's, and they take turns in proportion to their skills."""
+        """Each round is one group's, and the groups take turns."""
         if self._world.steps < self._survey_steps:
             return self._explore(self._survey_steps, tick)
-        turns = [group for group in self._groups for _ in range(group.reward.group.skills)]
-        self._practise(turns[self._rounds % len(turns)])
+        self._practise(self._groups[self._rounds % len(self._groups)])
         self._rounds += 1
         tick()
         return {"states": len(self._experience)}
@@ -88,7 +87,7 @@ class QSkillTrainer(TabularTrainer):
     def _practise(self, group: QGroup) -> None:
         config, world, settings = self._config, self._world, self._settings
         rng = round_rng(config.seed, world.steps)
-        q_kernels.seed(rng.integers(2**31))
+        q_kernels.seed(int(rng.integers(2**31)))
         # Short episodes, since what has been collected comes back only with a reset.
         episodes = Round(world, min(config.horizon, 2 * settings.limit), config.steps, rng)
         rates = Rates(
@@ -99,8 +98,13 @@ class QSkillTrainer(TabularTrainer):
             settings.practice,
             settings.practice_epsilon,
         )
+        skill, start, state, action, age = np.full((5, world.copies), -1)
         now = Executions(
-            *np.full((5, world.copies), -1),
+            skill,
+            start,
+            state,
+            action,
+            age,
             is_practice=np.zeros(world.copies, bool),
             ended=np.empty((episodes.left * world.copies, 3), np.int64),
             ended_count=np.zeros(1, np.int64),

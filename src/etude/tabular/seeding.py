@@ -61,7 +61,10 @@ def first_outcomes(
             picks += [example[value]] * (group.skills - len(picks))
             finals += sorted(picks, key=label.__getitem__)
     else:
-        picks = spread(scores(rng.permutation(len(label))[:_STARTS_SAMPLED]), [], group.skills)
+        # Judged from the starts that have the most within clean reach.
+        each = np.array([scores(start) for start in rng.integers(len(label), size=(64, 1))])
+        totals = each.sum(axis=1)
+        picks = spread(each[totals >= 0.9 * totals.max()].sum(axis=0), [], group.skills)
         finals = sorted(np.resize(picks, group.skills), key=label.__getitem__) * len(example)
     skills = np.tile(np.arange(group.skills), len(example))
     return skills, example.repeat(group.skills), np.array(finals)

@@ -11,7 +11,7 @@ from etude.core.errors import LimitError
 from etude.core.trainer import Row, Tick
 from etude.tabular.experience import MAX_STATES
 from etude.tabular.objective import QLearning
-from etude.tabular.values import Rule, Values, learn_each, pick_each
+from etude.tabular.values import Rule, Values, learn_each, meet, pick_each
 from etude.worlds.rounds import Round, round_rng
 from etude.worlds.world import World
 
@@ -75,7 +75,7 @@ class TaskTrainer:
 
     def finish(self) -> tuple[Agent, Row]:
         tables = self.state()
-        # An untried choice's 0 draws exploration, but says nothing about its worth.
+        # An untried choice's value draws exploration, but says nothing about its worth.
         values = np.where(tables["tries"] > 0, tables["q"], np.finfo(float).min)
         controller = {"states": tables["states"], "values": values}
         return Agent.of(self._config, controller, self._options.skills), {}
@@ -111,9 +111,9 @@ class TaskTrainer:
                 "Name fewer variables in `observe`, or use engine='neural'."
             )
         if len(index) > known:
-            is_new = states >= known
-            self._values.allowed[states[is_new]] = self._options.allowed(rows[is_new])
-            self._values.counters[1] = len(index)
+            numbers, firsts = np.unique(states, return_index=True)
+            for allowed in self._options.allowed(rows[firsts[numbers >= known]]):
+                meet(self._values, allowed)
         return states
 
     def _states(self) -> Array:

@@ -22,6 +22,7 @@ from etude.tabular.objective import TabularObjective, Targeted
 from etude.tabular.planning import Planner
 from etude.tabular.plans import Solution
 from etude.tabular.rewards import GroupReward
+from etude.tabular.slips import with_unseen_slips
 from etude.worlds.rounds import Round, round_rng
 from etude.worlds.world import World
 
@@ -86,8 +87,9 @@ class TabularTrainer:
 
     def _plan(self, survey: Survey) -> list[Solution]:
         """Groups advance side by side, and hand their sweeps to one pool with a thread a core."""
-        dynamics, count = self._experience.dynamics(), len(survey.rewards)
-        one_way = irreversible(survey.factors, self._experience.counts())
+        experience, count = self._experience, len(survey.rewards)
+        dynamics = experience.dynamics(with_unseen_slips(experience.counts(), experience.tries))
+        one_way = irreversible(survey.factors, experience.counts())
         rngs = round_rng(self._config.seed, self._world.steps).spawn(count)
         with ThreadPoolExecutor(cores()) as leaders, ThreadPoolExecutor(cores()) as pool:
 

@@ -11,6 +11,9 @@ import numpy as np
 from etude.core.arrays import Array
 from etude.tabular.objective import QLearning
 
+# An untried pick's value. It draws the agent from afar until any reward outweighs it.
+_HOPE = 1e-100
+
 
 class Values(NamedTuple):
     """For S states and C choices. Unused rows of these zeros take no memory."""
@@ -53,6 +56,17 @@ class Rule(NamedTuple):
     @classmethod
     def of(cls, settings: QLearning) -> "Rule":
         return cls(settings.discount, settings.step_size or 0.0, settings.sweeps)
+
+
+@numba.njit(nogil=True, cache=True)
+def meet(values: Values, allowed: Array) -> int:
+    """Number a new state, in which these picks are allowed."""
+    state = values.counters[1]
+    values.counters[1] += 1
+    for choice in range(len(allowed)):
+        values.allowed[state, choice], values.q[state, choice] = allowed[choice], _HOPE
+    values.best[state] = _HOPE
+    return state
 
 
 @numba.njit(nogil=True, cache=True)

@@ -9,7 +9,7 @@ from etude.envs.grid import colours
 from etude.measures.statistics import Band, interval
 from etude.papers.focused import plan
 from etude.papers.focused.jobs import BIN, Results, curves, each, truth_of
-from etude.report.curves import COLOURS, Panel, draw_panels, plot, styles_of
+from etude.report.curves import COLOURS, Panel, draw_panels, legend, plot, styles_of
 from etude.report.figures import figure_file
 
 NAMES = ("figure-1.png", "figure-2.png", "limits.png")
@@ -47,9 +47,8 @@ def _skills_and_coverage(results: Results, path: Path) -> None:
         _paths(left, results, plan.FOUR_ROOMS)
         _paths(middle, results, plan.FORAGE)
         panel = Panel("FourRooms", "skills in a chain", "share of states reached", bands)
-        handles = plot(right, panel, styles_of(bands))
+        legend(figure, plot(right, panel, styles_of(bands)))
         right.set_xticks(lengths)
-        figure.legend(handles.values(), handles.keys(), loc="outside right center", frameon=False)
 
 
 def _paths(axes: Axes, results: Results, world: str) -> None:

@@ -37,7 +37,7 @@ class Case(NamedTuple):
 
 def cases() -> list[Case]:
     listed = []
-    for world, paper_steps in (FOUR_ROOMS, 150_000_000), (FORAGE, 20_000_000):
+    for world, paper_steps in (FOUR_ROOMS, 100_000_000), (FORAGE, 20_000_000):
         limits = LIMITS * (world == FOUR_ROOMS)
         listed += [
             Case(world, FOCUSED, 0, RUNS, True, limits),

@@ -106,4 +106,5 @@ def _mean(values: Array, form: str) -> str:
 
 
 def _estimate(values: Array, form: str) -> str:
-    return tables.estimate(*map(float, interval(values)), form=form)
+    mean, low, high = map(float, interval(values))
+    return tables.estimate(mean, low, high, form)
