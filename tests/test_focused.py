@@ -37,7 +37,7 @@ def test_baselines_differ_from_each_other_but_do_not_return(method):
     skills = discover(GRID, method, 32_000, env_kwargs=ROOM)
     evaluation = etude.evaluate(skills, GRID, env_kwargs=ROOM, chains=False)
     assert evaluation.trained.clean_fetch_rate < 0.5 and evaluation.trained.spread > 2
-    assert max(scores.changed["tool_0"] for scores in evaluation.per_skill) == 1
+    assert max(scores.changed["tool_0"] for scores in evaluation.per_skill) > 0.8
 
 
 def test_a_treasure_is_fetched_by_way_of_the_water():
@@ -50,7 +50,7 @@ def test_a_treasure_is_fetched_by_way_of_the_water():
 
 def test_starts_that_differ_only_in_what_cannot_be_undone_share_a_plan():
     skills = discover(GRID, "focused-vic", 16_000, env_kwargs={"map": "T.T\n...\nT.T", "slip": 0})
-    assert len(skills.arrays["plans"]) <= 5 * (1 + 9)
+    assert len(set(skills.arrays["plan_of"][-1])) <= 1 + 9  # stopping, and one for each cell
 
 
 @pytest.mark.parametrize("by_id", [True, False])

@@ -143,7 +143,8 @@ def test_value_iteration_weighs_risk_and_steps():
     probabilities = np.array([0.9, 0.1, 0.5, 0.5], np.float32)
     dynamics = Dynamics(np.array([0, 2, 4, 4, 4]), np.array([1, 2, 0, 1]), probabilities, 2)
     values = np.array([[0, 0, 0], [1, 1, 0.1], [1, -9, -9]], np.float32)
-    assert solve(dynamics, values, 0.1).tolist() == [[1, 2, 0], [0, 0, 0]]
+    costs = np.full_like(values, 0.04), np.full(4, 0.06)
+    assert solve(dynamics, values, *costs).tolist() == [[1, 2, 0], [0, 0, 0]]
     assert values[0] == pytest.approx([0.9, 0.8, 0], abs=1e-3)
 
 

@@ -9,6 +9,7 @@ from etude.tabular.kernels import solve
 from etude.worlds.rounds import Round
 
 _STEP_COST = 0.02  # a state is worth one more step of travel if it has 2% fewer tries
+_SHORT_EPISODE = 50
 _STEPS_PER_ROUTE = 25  # in each copy; more where there are so many states that routing is slow
 
 
@@ -17,6 +18,8 @@ def explore(
 ) -> None:
     """For a whole round. `columns` says where a state lies in the world's rows."""
     states = experience.arrive(episodes.rows[:, columns])
+    # What cannot be undone comes back only with a reset, so some copies restart often.
+    episodes.cut(np.arange(len(states))[3::4], _SHORT_EPISODE)
     while episodes.left:
         plan = _route(experience)
         stretch = max(_STEPS_PER_ROUTE, len(experience) // (4 * len(states)))

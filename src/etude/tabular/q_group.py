@@ -14,12 +14,13 @@ from etude.tabular.q_kernels import Gains, Pay, View
 from etude.tabular.rewards import GroupReward, Tally
 
 _MOST_FLAGS = 60
+_FIRST_EXECUTIONS = 10_000  # the weight of a skill's made-up first outcome
 _FORGOTTEN = 0.02  # executions
 
 
 class QGroup:
     def __init__(
-        self, reward: GroupReward, settings: SkillQLearning, choices: int, most_entries: int
+        self, reward: GroupReward, settings: SkillQLearning, choices: int, most_entries: int, rng: np.random.Generator
     ) -> None:
         self.reward, self._settings = reward, settings
         group, states = reward.group, len(reward.label)
@@ -34,7 +35,7 @@ class QGroup:
         examples = np.unique(reward.others, return_index=True)[1]
         distances = reward.factors.distances(group.guarded, examples, examples)
         self._costs = reward.cost(distances).astype(np.float32)
-        self._tally = reward.tally(*np.zeros((3, 0), int))
+        self._tally = _first_tally(reward, rng)
 
     def pay(self) -> Pay:
         """Under today's discriminators."""
@@ -52,8 +53,9 @@ class QGroup:
             stop=float(objective.paid != "change"),
             visit=(1 - self._settings.discount) * (objective.paid == "visit"),
             change=float(objective.paid == "change"),
-            # Unless stopping is what pays, only this makes a skill go back and stop.
+            # Unless stopping is what pays, a skill would put it off for ever, and the penalty too.
             step_cost=objective.tables.step_cost * (objective.paid != "stop"),
+            interest=(1 - self._settings.discount) * (objective.paid != "stop"),
             fall=min(base, 0) - float(self._costs.max()) - objective.tables.fall_penalty,
         )
 
@@ -91,6 +93,18 @@ class QGroup:
                 for name, counts in self._tally._asdict().items()
             )
         )
+
+
+def _first_tally(reward: GroupReward, rng: np.random.Generator) -> Tally:
+    """Skills that are not told by their start would stay alike, so each gets a random outcome."""
+    nothing, count = reward.tally(*np.zeros((3, 0), int)), reward.group.skills
+    if reward.objective.paid == "stop":
+        return nothing
+    examples = np.unique(reward.label, return_index=True)[1]
+    skills, starts = np.indices((count, len(examples))).reshape(2, -1)
+    finals = np.resize(rng.permutation(examples), count)[skills]
+    told = reward.tally(skills, examples[starts], finals).told
+    return nothing._replace(told=told * np.float32(_FIRST_EXECUTIONS / len(examples)))
 
 
 def _view(reward: GroupReward) -> View:

@@ -40,6 +40,7 @@ class Pay(NamedTuple):
     visit: float
     change: float
     step_cost: float
+    interest: float  # the share of the side effects' cost that each step is charged
     fall: float  # the value of termination
 
 
@@ -105,7 +106,7 @@ def act(
             entry = _entry(view, skill, start, state)
             # The reward for stopping is known without stopping.
             stop = pay.stop * _payoff(pay, view, skill, start, state)
-            stop -= pay.costs[pay.others.label[start], pay.others.label[state]]
+            stop -= _cost(pay, start, state)
             q[entry, 0] += rates.step_size * (stop - q[entry, 0])
             action = _best(q, entry)
             if now.is_practice[i]:
@@ -139,6 +140,7 @@ def learn(
             if pay.visit or pay.change:
                 wanted += (pay.visit + pay.change) * _payoff(pay, view, skill, start, after)
                 wanted -= pay.change * _payoff(pay, view, skill, start, state)
+                wanted -= pay.interest * _cost(pay, start, after)
             now.age[i] += 1
         entry, action = _entry(view, skill, start, state), now.action[i]
         q[entry, action] += rates.step_size * (wanted - q[entry, action])
@@ -177,6 +179,11 @@ def _payoff(pay: Pay, view: View, skill: int, start: int, state: int) -> float:
     has_start = len(pay.told.ends) - 1 > view.shape[0]
     row = skill + (pay.told.label[start] * view.shape[0] if has_start else 0)
     return pay.base + _gain(pay.told, row, state) + _gain(pay.others, skill, state)
+
+
+@numba.njit(nogil=True, cache=True, forceinline=True)
+def _cost(pay: Pay, start: int, state: int) -> float:
+    return pay.costs[pay.others.label[start], pay.others.label[state]]
 
 
 @numba.njit(nogil=True, cache=True, forceinline=True)

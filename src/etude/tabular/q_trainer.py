@@ -67,8 +67,8 @@ class QSkillTrainer(TabularTrainer):
     @cached_property
     def _groups(self) -> list[QGroup]:
         rewards, choices = self._surveyed.rewards, self._config.actions.choices
-        room = plans.MAX_PLAN_ENTRIES // len(rewards)
-        return [QGroup(reward, self._settings, choices, room) for reward in rewards]
+        room, rng = plans.MAX_PLAN_ENTRIES // len(rewards), np.random.default_rng(self._config.seed)
+        return [QGroup(reward, self._settings, choices, room, rng) for reward in rewards]
 
     @cached_property
     def _box(self) -> tuple[Array, Array, Array]:

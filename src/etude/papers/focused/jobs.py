@@ -51,6 +51,8 @@ class Job:
             assert isinstance(skills, TableSkills)
             choices = truth.choices(skills)
             result = self._measure(skills, choices) | {"agent": self._agents(choices)}
+            if case.method.startswith("focused"):
+                result["agent"]["short"] = self._agents(choices, plan.SHORT_RUN)["success"]
             if case.also_primitives:
                 result["mixed"] = self._agents(choices._replace(has_primitives=True))
         return result | {"seconds": time.perf_counter() - began}
@@ -88,21 +90,21 @@ class Job:
             paths.append(path)
         return paths
 
-    def _agents(self, choices: episodes.Choices) -> Result:
+    def _agents(self, choices: episodes.Choices, length: int = plan.EPISODES) -> Result:
         """For each run: `curves` while it learns, and the means of its tests afterwards."""
         truth, seeds = truth_of(self.case.world), self._rng().integers(2**31, size=self.case.runs)
         runs = [
-            episodes.run(truth.task, choices, QLearning(), plan.EPISODES, plan.TESTS, seed)
+            episodes.run(truth.task, choices, QLearning(), length, plan.TESTS, seed)
             for seed in seeds
         ]
         steps, picks, finals = np.swapaxes(runs, 0, 1)
         success, broken = truth.task.is_goal[finals], truth.broken[finals]
         series = {"steps": steps, "picks": picks, "success": success, "broken": broken}
         curves = {
-            name: values[:, : plan.EPISODES].reshape(len(runs), -1, BIN).mean(axis=2).tolist()
+            name: values[:, :length].reshape(len(runs), -1, BIN).mean(axis=2).tolist()
             for name, values in series.items()
         }
-        tests = {name: values[:, plan.EPISODES :].mean() for name, values in series.items()}
+        tests = {name: values[:, length:].mean() for name, values in series.items()}
         return {"curves": curves, **tests}
 
     def _rng(self) -> np.random.Generator:
@@ -122,7 +124,7 @@ class Results:
         ]
 
     def agents(self, world: str) -> dict[str, list[Result]]:
-        """Those of the paper's Figure 2, and two over skills from the `paper` preset."""
+        """Those of the paper's Figure 2, and two over the `paper` preset; or MudWorld's."""
         listed = {
             "focused VIC": (plan.FOCUSED, "default", "agent"),
             "focused VIC + primitives": (plan.FOCUSED, "default", "mixed"),
@@ -132,6 +134,8 @@ class Results:
             "focused VIC, paper preset": (plan.FOCUSED, "paper", "agent"),
             "VIC, paper preset": (plan.PLAIN, "paper", "agent"),
         }
+        if world == plan.MUD:
+            listed = {f"focused {m}": (f"focused-{m.lower()}", "default", "agent") for m in ("VIC", "DIAYN", "LSD")}
         agents = {
             label: [result[key] for result in self.of(world, method, preset)]
             for label, (method, preset, key) in listed.items()

@@ -6,6 +6,7 @@ FOUR_ROOMS, FORAGE, MUD = WORLDS = ("FourRooms", "ForageWorld", "MudWorld")
 FOCUSED, PLAIN, PRIMITIVES = "focused-vic", "vic", "primitives"
 LIMITS = (10, 20, 30, 40, 50, 60)
 EPISODES, TESTS = 4000, 100  # of each agent's run: while it learns, and afterwards
+SHORT_RUN = 2000  # episodes, for a second agent over focused skills
 RUNS, FEWER_RUNS = 40, 8  # of each agent, for each discovery seed
 
 # From the long version: AUC, then the steps of each world's task, read off its plots.

@@ -67,7 +67,7 @@ def _limits(results: Results) -> Table:
 
 def _agents(results: Results) -> Table:
     lines = []
-    for world in plan.FOUR_ROOMS, plan.FORAGE:
+    for world in plan.WORLDS:
         for label, agents in results.agents(world).items():
             solved = np.flatnonzero(curves(agents, "success").mean(axis=0) >= _SOLVED)
             broken = each(agents, lambda agent: np.mean(agent["curves"]["broken"]))
@@ -78,18 +78,20 @@ def _agents(results: Results) -> Table:
                     _estimate(each(agents, "steps"), ".1f"),
                     _mean(each(agents, "picks"), ".1f"),
                     f"{(solved[0] + 1) * BIN:,}" if len(solved) else "never",
+                    _mean(np.array([a["short"] for a in agents if "short" in a]), ".1%"),
                     *(
                         _mean(values, ".2f") * (world == plan.FORAGE)
                         for values in (each(agents, "broken"), broken)
                     ),
                 ]
             )
-        fewest = f"{truth_of(world).fewest_steps():.1f}"
-        lines.append([f"{world}: optimal", "", fewest, "", "", "", ""])
-    headings = ["agent", "success", "steps", "choices", "episodes to 90%"]
+        if world != plan.MUD:  # there a slip can make the task impossible
+            fewest = f"{truth_of(world).fewest_steps():.1f}"
+            lines.append([f"{world}: optimal", "", fewest, *[""] * 5])
+    headings = ["agent", "success", "steps", "choices", "episodes to 90%", "short run"]
     note = (
         f"Each run learns for {plan.EPISODES:,} episodes, and is then tested on {plan.TESTS}. "
-        "A failed episode counts with its whole length."
+        f"A short run learns for {plan.SHORT_RUN:,}. A failed episode counts with its whole length."
     )
     return Table([*headings, "green broken", "while learning"], lines, [f"{_MEANS} {note}"])
 
