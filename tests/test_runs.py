@@ -53,7 +53,12 @@ def contents(folder):
             {},
             "1.00e.9 states",
         ),
-        (Spaces(spaces.Discrete(10**5), spaces.Discrete(2)), "diayn", {}, "100,000 network inputs"),
+        (
+            Spaces(spaces.Discrete(10**5), spaces.Discrete(2)),
+            "diayn",
+            {"engine": "neural"},
+            "100,000 network inputs",
+        ),
         (Point, etude.METRA(dimensions=3), {"skills": 4}, "not both"),
         (Switches, "focused-vic", {"targets": {"lamp": 1}}, "at least 2"),
     ],

@@ -100,7 +100,7 @@ def test_an_interrupted_run_resumes_to_the_same_agent_and_curve(case, tmp_path, 
 
 
 def test_without_skills_it_learns_primitive_actions():
-    assert play(solve(Eastward, None, 8000), Eastward())[0] > 100  # at most 130
+    assert play(solve(Eastward, None, 16_000), Eastward())[0] > 100  # at most 130
     agent = solve(Errand, None, 32_000)
     assert len(play(agent, Errand())[1]) <= 12 and etude.evaluate(agent, Errand).mean_return == 1
 

@@ -15,7 +15,7 @@ from etude.core.errors import SettingError
 from etude.core.settings import Engine, Settings
 from etude.core.trainer import Row, Trainer
 from etude.measures.returns import TASK_EPISODES, measure_agent
-from etude.neural.settings import SAC, TASK_DEFAULTS
+from etude.neural.settings import SAC, SKILL_TASK_DEFAULTS, TASK_DEFAULTS
 from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
@@ -112,7 +112,7 @@ def solve(
                 env=source.name,
                 reference=source.reference,
                 method=skills.header.method if skills else None,
-                settings=_settings(engine, learner).model_dump(mode="json"),
+                settings=_settings(engine, learner, skills).model_dump(mode="json"),
                 engine=engine,
                 observe=options.observe.variables,
                 actions=actions,
@@ -186,8 +186,11 @@ def _engine_for(learner: object, engine: Engine | None) -> Engine | None:
     return own
 
 
-def _settings(engine: Engine, learner: Settings | Mapping[str, Any] | None) -> Settings:
+def _settings(
+    engine: Engine, learner: Settings | Mapping[str, Any] | None, skills: Skills | None
+) -> Settings:
     given = learner.model_dump(exclude_unset=True) if isinstance(learner, Settings) else learner
     if engine == "tabular":
         return QLearning(**given or {})
-    return SAC(**TASK_DEFAULTS.model_dump() | dict(given or {}))
+    defaults = SKILL_TASK_DEFAULTS if skills else TASK_DEFAULTS
+    return SAC(**defaults.model_dump() | dict(given or {}))

@@ -33,3 +33,8 @@ class SAC(Settings):
 
 
 TASK_DEFAULTS = SAC(width=64, steps_per_update=2, learning_rate=3e-3, replay=100_000)
+# A pick of a skill lasts many steps, so there are fewer records to learn from. And at a low entropy
+# the controller stops trying other skills after its first success.
+SKILL_TASK_DEFAULTS = TASK_DEFAULTS.model_copy(
+    update={"steps_per_update": 8, "continuous_entropy": 0.0}
+)

@@ -20,7 +20,12 @@ _FORGOTTEN = 0.02  # executions
 
 class QGroup:
     def __init__(
-        self, reward: GroupReward, settings: SkillQLearning, choices: int, most_entries: int, rng: np.random.Generator
+        self,
+        reward: GroupReward,
+        settings: SkillQLearning,
+        choices: int,
+        most_entries: int,
+        rng: np.random.Generator,
     ) -> None:
         self.reward, self._settings = reward, settings
         group, states = reward.group, len(reward.label)

@@ -135,7 +135,10 @@ class Results:
             "VIC, paper preset": (plan.PLAIN, "paper", "agent"),
         }
         if world == plan.MUD:
-            listed = {f"focused {m}": (f"focused-{m.lower()}", "default", "agent") for m in ("VIC", "DIAYN", "LSD")}
+            listed = {
+                f"focused {m}": (f"focused-{m.lower()}", "default", "agent")
+                for m in ("VIC", "DIAYN", "LSD")
+            }
         agents = {
             label: [result[key] for result in self.of(world, method, preset)]
             for label, (method, preset, key) in listed.items()
