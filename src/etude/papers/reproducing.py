@@ -38,7 +38,8 @@ def reproduce(
     """
     if name not in PAPERS:
         raise SettingError(f"There is no paper {name!r}. {suggest(str(name), PAPERS)}")
-    jobs = [Job(case, seed) for seed in seed_list(seeds) for case in plan.cases()]
+    chosen = seed_list(seeds)
+    jobs = [Job(c, seed) for c in plan.cases() for seed in chosen[: 1 if c.is_run_once else None]]
     folder, display = Path(out or f"runs/{name}-reproduction").expanduser(), Display.of(progress)
     saved, outputs = folder / "jobs", (_TABLES, *figures.NAMES)
     with writing(folder):

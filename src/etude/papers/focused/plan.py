@@ -35,6 +35,11 @@ class Case(NamedTuple):
     def preset(self) -> str:
         return "paper" if self.paper_steps else "default"
 
+    @property
+    def is_run_once(self) -> bool:
+        """On the first seed only. These would take a quarter of the time."""
+        return self.world == MUD and not self.method.startswith("focused")
+
 
 def cases() -> list[Case]:
     listed = []
@@ -43,8 +48,8 @@ def cases() -> list[Case]:
         listed += [
             Case(world, FOCUSED, 0, RUNS, True, limits),
             Case(world, PLAIN, 0, RUNS, True),
-            Case(world, FOCUSED, paper_steps, RUNS, False, limits),
-            Case(world, PLAIN, paper_steps, RUNS, False, limits),
+            Case(world, FOCUSED, paper_steps, limits=limits),
+            Case(world, PLAIN, paper_steps, limits=limits),
             Case(world, PRIMITIVES, 0, RUNS),
         ]
     known = {(case.world, case.method) for case in listed}

@@ -33,7 +33,8 @@ def _methods(results: Results) -> Table:
     columns = [name for own in ("AUC", *plan.WORLDS) for name in (own, f"published {own}")]
     note = (
         "Default skills; means over discovery seeds. Clean fetches and AUC are in FourRooms. Under "
-        "each world are its task's steps without primitives, or its success rate if under 90%."
+        "each world are its task's steps without primitives, or its success rate if under 90%. "
+        "In MudWorld the unfocused methods have one seed."
     )
     return Table(["method", "clean fetches", *columns], lines, [note])
 
