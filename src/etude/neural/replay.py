@@ -89,7 +89,7 @@ class Replay:
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...], steps: int) -> Segments:
         fields = self._fields
-        first = last = rng.integers(len(self), size=shape)
+        first = last = rng.integers(self._added - len(self), self._added, size=shape) % self._size
         rows = [fields["before"].take(first, axis=0), fields["after"].take(first, axis=0)]
         duration = np.ones(shape, np.float32)
         for _ in range(steps - 1):
