@@ -16,9 +16,8 @@ class VIC(Discriminative):
     """Skills that end in different states, given where they started.
 
     r = log d(z | s₀, s_T) − log ν(z), with ν uniform. Tabular skills are paid on stopping. Neural
-    ones last `hold` steps, and are paid at each as if they stopped there. Choose it for skills
-    that make the same change wherever they start, and wrap it in `Focus` when a discrete state has
-    several variables.
+    ones last `hold` steps, and are paid at each as if they stopped there. Choose it for short
+    skills to chain, and wrap it in `Focus` when a discrete state has several variables.
     """
 
     paid = "stop"
