@@ -165,6 +165,12 @@ def test_intervals():
     assert tables.estimate(0.01234, None, None) == "0.0123"
 
 
+def test_a_wide_table_goes_on_below():
+    table = tables.Table(["", "one", "two"], [["row", "1", "2"]])
+    assert tables.terminal(table, 13) == "     one  two\nrow    1    2"
+    assert tables.terminal(table, 12) == "     one\nrow    1\n\n     two\nrow    2"
+
+
 def test_names_stay_text_in_tables():
     table = tables.Table(["a", "b"], [["<script>|x_1", "50% & more"]])
     assert tables.markdown(table).splitlines()[2] == r"| \<script\>\|x\_1 | 50% \& more |"

@@ -55,7 +55,7 @@ def reproduce(
         figures.draw(results, folder)
     for title, table in found.items():
         display.result(f"\n{title}")
-        display.result(tables.terminal(table), wrap=True)
+        display.table(table)
     display.result(f"\nIn {folder}: {', '.join(outputs)}")
     return {
         title: [dict(zip(table.headings, line, strict=True)) for line in table.lines]

@@ -9,8 +9,10 @@ from itertools import pairwise
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.text import Text
 
 from etude.core.trainer import Row
+from etude.report import tables
 
 _QUALITY = {
     "states": "{:,} states",
@@ -37,8 +39,11 @@ class Display:
     def note(self, text: RenderableType) -> None:
         self._console.print(text, markup=False, soft_wrap=True)
 
-    def result(self, text: RenderableType, *, wrap: bool = False) -> None:
-        self._results.print(text, markup=False, highlight=False, soft_wrap=not wrap)
+    def result(self, text: RenderableType) -> None:
+        self._results.print(text, markup=False, highlight=False, soft_wrap=True)
+
+    def table(self, table: tables.Table) -> None:
+        self.result(Text(tables.terminal(table, self._results.width)))
 
     @contextmanager
     def progress(self, total: int) -> Iterator[Callable[[int, Row], None]]:

@@ -7,10 +7,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import rich.table
-from rich.console import Group
-from rich.text import Text
-
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {character: f"\\{character}" for character in "&%$#_{}"} | {"\n": " "}
@@ -33,13 +29,19 @@ def estimate(mean: float, low: float | None, high: float | None, form: str = "")
     return f"{first} ({' to '.join(rest)})" if rest else first
 
 
-def terminal(table: Table) -> Group:
-    grid = rich.table.Table(box=None, pad_edge=False)
-    for place, heading in enumerate(table.headings):
-        grid.add_column(Text(heading), justify="right" if place else "left", overflow="fold")
-    for line in table.lines:
-        grid.add_row(*(Text(cell, overflow="fold", no_wrap=False) for cell in line))
-    return Group(grid, *map(Text, table.notes))
+def terminal(table: Table, width: int) -> str:
+    """Columns that do not fit in `width` go on in another block, under the first column again."""
+    first, *columns = zip(table.headings, *table.lines, strict=True)
+    names = [name.ljust(max(map(len, first))) for name in first]
+    blocks = [names]
+    for column in columns:
+        size = 2 + max(map(len, column))
+        if len(blocks[-1][0]) + size > width and blocks[-1] is not names:
+            blocks.append(names)
+        blocks[-1] = [
+            line + cell.rjust(size) for line, cell in zip(blocks[-1], column, strict=True)
+        ]
+    return "\n\n".join([*map("\n".join, blocks), *table.notes])
 
 
 def markdown(table: Table) -> str:

@@ -13,7 +13,6 @@ from etude.api.solving import DEFAULT_STEPS
 from etude.core.arrays import writing
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
-from etude.report import tables
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.study import file
@@ -99,7 +98,7 @@ def compare(
         outcomes = zip([job.seed for job in jobs], complete(jobs, display), strict=True)
         rows = [row for label in design.methods for row in (label, untrained(label))]
         study = Study(rows + [PRIMITIVES] * bool(design.task), chosen, list(outcomes))
-        display.result(tables.terminal(study.table()), wrap=True)
+        display.table(study.table())
         if out:
             write_results(study, folder)
             display.result(f"\nIn {folder}: {', '.join(OUTPUTS)}")
