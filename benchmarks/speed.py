@@ -15,10 +15,6 @@ import etude
 
 WORLDS = Path(__file__).with_name("worlds.py")
 RUNS = {
-    "tabular, 1,600 states": f"{WORLDS}:Field --method focused-vic",
-    "tabular, 6,400 states": (
-        f"{WORLDS}:Field --method focused-vic --env-kwargs side=20 --steps 800k"
-    ),
     "neural, 2 ms a step": f"{WORLDS}:Slow --method metra --steps 20k",
     "neural, Humanoid": "Humanoid-v5 --method metra --steps 120k",
     "neural, Pendulum": "Pendulum-v1 --method metra --steps 50k",
