@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from etude.core.arrays import Array
 from etude.core.variables import Variable
 from etude.tabular.experience import Counts
-from etude.tabular.factors import Factors, combine
+from etude.tabular.factors import Factors, combine, first_of_each
 
 _SHUFFLES = 10
 _MOST_SAMPLES = 50_000
@@ -51,7 +51,7 @@ def _depends(
     effect: Array, cause: Array, context: Array, count: Array, rng: np.random.Generator
 ) -> bool:
     """A permutation test of the information that `cause` has on `effect`, within each context."""
-    firsts = np.unique(combine(context, effect), return_index=True)[1]
+    firsts = first_of_each(combine(context, effect))
     varied = np.flatnonzero(np.bincount(context[firsts])[context] > 1)
     if not len(varied):
         return False

@@ -54,7 +54,7 @@ class Factors:
 
     def points(self, variables: Sequence[Variable]) -> sparse.csr_array:
         """A point for each of `label(variables)`, as far from the others as its values are."""
-        examples = np.unique(self.label(variables), return_index=True)[1]
+        examples = first_of_each(self.label(variables))
         parts = [sparse.csr_array((len(examples), 0))]
         for variable in variables:
             values = self._values[variable]
@@ -62,6 +62,11 @@ class Factors:
                 values = sparse.eye_array(len(values)) / np.sqrt(2)
             parts.append(sparse.csr_array(values)[self._value_of[variable][examples]])
         return sparse.hstack(parts, format="csr")
+
+
+def first_of_each(label: Array) -> Array:
+    """Where each label first occurs, in the labels' order."""
+    return np.unique(label, return_index=True)[1]
 
 
 def states_by_label(label: Array) -> list[Array]:

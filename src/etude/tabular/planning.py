@@ -11,7 +11,7 @@ from scipy import sparse
 
 from etude.core.arrays import Array
 from etude.core.variables import Variable
-from etude.tabular.factors import combine, states_by_label
+from etude.tabular.factors import combine, first_of_each, states_by_label
 from etude.tabular.kernels import Dynamics, simulate, solve
 from etude.tabular.outcomes import Outcomes
 from etude.tabular.plans import Solution, entry_type, require_room
@@ -106,7 +106,7 @@ class Planner:
             contents.append((texts, kind))
         plan_of[skills, starts] = kinds + 1
         examples = {}
-        for first in np.unique(kinds, return_index=True)[1].tolist():
+        for first in first_of_each(kinds).tolist():
             rows_there = tuple(texts[kind[first]] for texts, kind in contents)
             examples[_Problem(rows_there, self._homes[starts[first]])] = (
                 skills[first],

@@ -8,6 +8,7 @@ from scipy import sparse
 from etude.core.arrays import Array, Arrays
 from etude.core.errors import LimitError
 from etude.tabular import q_kernels
+from etude.tabular.factors import first_of_each
 from etude.tabular.objective import SkillQLearning
 from etude.tabular.plans import Solution, entry_type, require_room
 from etude.tabular.q_kernels import Gains, Pay, View
@@ -37,7 +38,7 @@ class QGroup:
                 f"there is room for {most_entries:,}. Use the default preset, or fewer variables."
             )
         self.q = np.zeros((math.prod(self.view.shape), choices + 1), np.float32)
-        examples = np.unique(reward.others, return_index=True)[1]
+        examples = first_of_each(reward.others)
         distances = reward.factors.distances(group.guarded, examples, examples)
         self._costs = reward.cost(distances).astype(np.float32)
         self._tally = _first_tally(reward, rng)
@@ -105,7 +106,7 @@ def _first_tally(reward: GroupReward, rng: np.random.Generator) -> Tally:
     nothing, count = reward.tally(*np.zeros((3, 0), int)), reward.group.skills
     if reward.objective.paid == "stop":
         return nothing
-    examples = np.unique(reward.label, return_index=True)[1]
+    examples = first_of_each(reward.label)
     skills, starts = np.indices((count, len(examples))).reshape(2, -1)
     finals = np.resize(rng.permutation(examples), count)[skills]
     told = reward.tally(skills, examples[starts], finals).told

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from etude.core.arrays import Array
-from etude.tabular.factors import Factors, states_by_label
+from etude.tabular.factors import Factors, first_of_each, states_by_label
 from etude.tabular.groups import Group
 from etude.tabular.kernels import Dynamics
 from etude.tabular.rewards import GroupReward
@@ -30,7 +30,7 @@ def first_outcomes(
     Only an objective that is paid on stopping sees the start. The others get one set for all.
     """
     group, factors, label = reward.group, reward.factors, reward.label
-    example = np.unique(label, return_index=True)[1]  # a state for each value
+    example = first_of_each(label)  # a state for each value
     ways = _ways(dynamics, len(label))
     outcome_worth = -np.log(reward.objective.tables.floor)
 
@@ -103,7 +103,7 @@ def _reachability(sources: Array, successors: Array, states: int) -> Callable[[i
     """A function from a state to the states that can follow it, itself included."""
     graph = sparse.csr_array((np.ones(len(sources)), (sources, successors)), shape=(states, states))
     component = csgraph.connected_components(graph, connection="strong")[1]
-    member = np.unique(component, return_index=True)[1]
+    member = first_of_each(component)
 
     @lru_cache(maxsize=256)
     def from_component(label: int) -> Array:

@@ -41,12 +41,8 @@ class TabularTrainer:
     def __init__(
         self, objective: TabularObjective, wrapper: Targeted | None, config: Config, world: World
     ) -> None:
-        self._objective, self._wrapper, self._config, self._world = (
-            objective,
-            wrapper,
-            config,
-            world,
-        )
+        self._objective, self._wrapper = objective, wrapper
+        self._config, self._world = config, world
         self._layout = config.roles.state()
         self._columns = world.layout.columns(self._layout.variables)
         self._experience = Experience(self._layout.width, config.actions.choices)
@@ -88,8 +84,9 @@ class TabularTrainer:
     def _plan(self, survey: Survey) -> list[Solution]:
         """Groups advance side by side, and hand their sweeps to one pool with a thread a core."""
         experience, count = self._experience, len(survey.rewards)
-        dynamics = experience.dynamics(with_unseen_slips(experience.counts(), experience.tries))
-        one_way = irreversible(survey.factors, experience.counts())
+        counts = experience.counts()
+        dynamics = experience.dynamics(with_unseen_slips(counts, experience.tries))
+        one_way = irreversible(survey.factors, counts)
         rngs = round_rng(self._config.seed, self._world.steps).spawn(count)
         with ThreadPoolExecutor(cores()) as leaders, ThreadPoolExecutor(cores()) as pool:
 
