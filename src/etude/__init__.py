@@ -10,6 +10,7 @@ _HOMES = {
     "discover": "api.discovery",
     "resume": "api.resuming",
     "solve": "api.solving",
+    "compose": "api.composing",
     "compare": "study.comparing",
     "reproduce": "papers.reproducing",
     "export": "api.exporting",
@@ -22,6 +23,10 @@ _HOMES = {
     "Returns": "measures.returns",
     "Study": "study.results",
     "Evaluation": "measures.evaluation",
+    "Continual": "methods.continual",
+    "DISk": "methods.disk",
+    "Gate": "neural.incremental.settings",
+    "Master": "neural.incremental.settings",
     "DADS": "methods.dads",
     "DIAYN": "methods.diayn",
     "DUSDi": "methods.dusdi",
@@ -49,6 +54,7 @@ register_ids()
 if TYPE_CHECKING:
     from etude.agents.agent import Agent as Agent
     from etude.agents.file import load as load
+    from etude.api.composing import compose as compose
     from etude.api.discovery import discover as discover
     from etude.api.evaluation import evaluate as evaluate
     from etude.api.exporting import export as export
@@ -63,13 +69,17 @@ if TYPE_CHECKING:
     from etude.core.errors import VariableError as VariableError
     from etude.measures.evaluation import Evaluation as Evaluation
     from etude.measures.returns import Returns as Returns
+    from etude.methods.continual import Continual as Continual
     from etude.methods.dads import DADS as DADS
     from etude.methods.diayn import DIAYN as DIAYN
+    from etude.methods.disk import DISk as DISk
     from etude.methods.dusdi import DUSDi as DUSDi
     from etude.methods.focus import Focus as Focus
     from etude.methods.lsd import LSD as LSD
     from etude.methods.metra import METRA as METRA
     from etude.methods.vic import VIC as VIC
+    from etude.neural.incremental.settings import Gate as Gate
+    from etude.neural.incremental.settings import Master as Master
     from etude.neural.settings import SAC as SAC
     from etude.papers.reproducing import reproduce as reproduce
     from etude.skills.base import Skills as Skills

@@ -33,6 +33,11 @@ class Player:
         self._totals = np.zeros((count, 2))  # each episode's return and length so far
         self._whole: list[Array] = []
 
+    @property
+    def picks(self) -> Array:
+        """Those under which the last step was taken."""
+        return self._running.picks
+
     def step(self, choose: Choose) -> tuple[Array, Moves, Decisions]:
         """One primitive step in every copy: its commands, its moves, and what it finished."""
         running, rows = self._running, self._episodes.rows

@@ -13,6 +13,7 @@ from etude.core.settings import explain
 from etude.runs.folder import RunFolder
 from etude.skills.base import FORMAT, Header, Skills
 from etude.skills.network import NetworkSkills
+from etude.skills.separate import SeparateSkills
 from etude.skills.table import TableSkills
 
 
@@ -62,4 +63,6 @@ def as_skills(given: Skills | str | os.PathLike[str]) -> Skills:
 
 
 def _skills(header: Header, arrays: Arrays) -> Skills:
-    return (TableSkills if header.engine == "tabular" else NetworkSkills)(header, arrays)
+    if header.engine == "tabular":
+        return TableSkills(header, arrays)
+    return (SeparateSkills if header.networks == "separate" else NetworkSkills)(header, arrays)

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
-from etude.core.settings import Engine, Method, NeuralMethod, TabularMethod
+from etude.core.settings import Engine, IncrementalMethod, Method, NeuralMethod, TabularMethod
 from etude.core.variables import Roles, Variable, names
 from etude.methods import table
 from etude.tabular.objective import Targeted
@@ -20,6 +20,7 @@ Preset: TypeAlias = Literal["default", "paper"]
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LIKELY_TO_FIT = 100_000  # declared states
 _LONGEST_DEFAULT_TABULAR_HORIZON = 1000
+_LONGEST_DEFAULT_CHAIN = 300  # steps of an episode in which skills take turns
 
 
 def resolve_method(
@@ -137,7 +138,9 @@ def default_steps(method: Method, engine: Engine, pairs: Callable[[], int]) -> i
     return method.base.default_steps
 
 
-def default_horizon(engine: Engine, time_limit: int | None) -> int:
+def default_horizon(method: Method, engine: Engine, time_limit: int | None) -> int:
     """Neural skills learn sooner from short episodes; tables need every state within reach."""
     longest = _LONGEST_DEFAULT_TABULAR_HORIZON if engine == "tabular" else DEFAULT_HORIZON
+    if isinstance(method, IncrementalMethod):
+        longest = _LONGEST_DEFAULT_CHAIN
     return min(time_limit or DEFAULT_HORIZON, longest)

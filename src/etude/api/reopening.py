@@ -1,17 +1,17 @@
 """Open an environment for a run or a skill set that already exists."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from etude.core.actions import Actions
 from etude.core.config import RunConfig
-from etude.core.errors import EnvError
+from etude.core.errors import EnvError, EtudeError
 from etude.core.variables import Layout
 from etude.runs.folder import RunFolder
-from etude.worlds.probe import probe
-from etude.worlds.source import EnvLike, Source, find, follow
+from etude.worlds.probe import Probe, probe
+from etude.worlds.source import Env, EnvLike, Source, find, follow
 from etude.worlds.spaces import require_actions
 from etude.worlds.world import World, processes_for
 
@@ -51,12 +51,37 @@ def reopened(
     *,
     learner: bool,
     is_task: bool = False,
+    later: Sequence[Source] = (),
 ) -> Iterator[World]:
     """A world that is known to have these variables and actions, to be used for about `steps`."""
-    with source.closing(source.make()) as first:
-        require_actions(first.action_space, actions)
-        seen = probe(first, actions)
-        seen.check(layout)
+    with source.closing(source.make()) as first, later_phases(later, layout, actions) as phases:
+        seen = checked(first, layout, actions)
         processes = processes_for(seen.step_seconds, steps, learner=learner)
-        with World(source, first, layout, actions, copies, processes, is_task=is_task) as world:
+        with World(
+            source, first, layout, actions, copies, processes, is_task=is_task, later=phases
+        ) as world:
             yield world
+
+
+def checked(env: Env, layout: Layout, actions: Actions) -> Probe:
+    require_actions(env.action_space, actions)
+    seen = probe(env, actions)
+    seen.check(layout)
+    return seen
+
+
+@contextmanager
+def later_phases(
+    sources: Sequence[Source], layout: Layout, actions: Actions
+) -> Iterator[list[tuple[Source, Env]]]:
+    """Each with its first environment. A misfit shows now, and not after hours of training."""
+    with ExitStack() as cleanup:
+        phases = []
+        for phase, source in enumerate(sources, 1):
+            try:
+                first = cleanup.enter_context(source.closing(source.make()))
+                checked(first, layout, actions)
+            except EtudeError as error:
+                raise type(error)(f"In phase {phase}, {source.name}: {error}") from error
+            phases.append((source, first))
+        yield phases

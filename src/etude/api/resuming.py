@@ -1,27 +1,31 @@
 """`resume`."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from etude.agents.file import as_skills, load
 from etude.api.discovery import Discovery
 from etude.api.reopening import reopened, source_of
 from etude.api.solving import Solving, options_of
-from etude.core.config import Config
+from etude.core.config import Config, RunConfig
 from etude.core.errors import EnvError
 from etude.methods import table
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
-from etude.worlds.source import EnvLike
+from etude.worlds.source import EnvLike, Source, find_phases
 
 
 def resume(
-    out: str | os.PathLike[str], env: EnvLike | None = None, *, progress: bool | Display = True
+    out: str | os.PathLike[str],
+    env: EnvLike | Sequence[EnvLike] | None = None,
+    *,
+    progress: bool | Display = True,
 ) -> Any:
     """Finish the run in the folder `out`, with the same skills or agent as if it had not stopped.
 
     `env` is needed only if the run was given a lambda, an instance, or something defined in the
-    main script, since those cannot be found again.
+    main script, since those cannot be found again. For a changing world, list every phase.
     """
     folder, display = RunFolder(out), Display.of(progress)
     config = folder.read_config()
@@ -29,19 +33,21 @@ def resume(
         display.result(f"The run in {folder.path} is already finished.")
         return load(folder.path)
     with folder.locked():
+        first, *later = _phases(config, env)
         if isinstance(config, Config):
             layout = config.roles.layout()
         else:
             options = options_of(config, as_skills(folder.frozen_file) if config.method else None)
             layout = options.layout
         with reopened(
-            source_of(config, env),
+            first,
             layout,
             config.actions,
             config.copies,
             config.steps,
             learner=config.engine == "neural",
             is_task=config.command == "solve",
+            later=later,
         ) as world:
             if world.copies != config.copies:
                 raise EnvError(
@@ -49,5 +55,16 @@ def resume(
                 )
             if isinstance(config, Config):
                 method = table.build(config.method, config.settings)
-                return Discovery(method, config, world, display).complete(folder)
+                extended = as_skills(folder.frozen_file) if config.extends else None
+                return Discovery(method, config, world, display, extended).complete(folder)
             return Solving(options, config, world, display).complete(folder)
+
+
+def _phases(config: RunConfig, env: EnvLike | Sequence[EnvLike] | None) -> list[Source]:
+    references = [*(config.earlier if isinstance(config, Config) else ()), config.reference]
+    if env is None:
+        return [source_of(config.model_copy(update={"reference": r}), None) for r in references]
+    sources = find_phases(env)
+    if len(sources) != len(references):
+        raise EnvError(f"The run has {len(references)} phases, but `env` lists {len(sources)}.")
+    return sources

@@ -32,6 +32,19 @@ class Config(RunConfig):
     roles: Roles
     targets: dict[str, int | None] | None
     skills: int | None
+    earlier: tuple[Reference | None, ...] = ()  # the phases before `reference`'s
+    feature_steps: bool = False  # skills are told apart by the features' step-to-step change
+    extends: bool = False
+
+    @property
+    def phases(self) -> int:
+        return len(self.earlier) + 1
+
+    def part_at(self, steps: int, parts: int) -> tuple[int, int, int]:
+        """Of `parts` even parts of the budget, the one that follows `steps`; its start; its end."""
+        each = self.steps // self.copies
+        part = min(((steps // self.copies + 1) * parts - 1) // each, parts - 1)
+        return part, part * each // parts * self.copies, (part + 1) * each // parts * self.copies
 
 
 class TaskConfig(RunConfig):

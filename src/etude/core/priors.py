@@ -24,7 +24,7 @@ class Prior(Record):
 
     def __str__(self) -> str:
         if self.kind == "discrete":
-            return f"{self.size} skills"
+            return f"{self.size} skill{'s' * (self.size > 1)}"
         return f"continuous skills in {self.size} dimension{'s' * (self.size > 1)}"
 
     def space(self) -> spaces.Space[Any]:

@@ -30,6 +30,9 @@ class Settings(Record):
         except ValidationError as error:
             raise SettingError(f"Bad setting: {explain(error)}.") from None
 
+    def changed(self, **values: Any) -> Self:
+        return type(self)(**dict(self) | values)
+
 
 class Method(Settings):
     """An objective with its hyperparameters. Each engine has a subclass that says what it needs."""
@@ -42,7 +45,7 @@ class Method(Settings):
 
     def paper(self) -> Self:
         """The same method with the `paper` preset."""
-        raise SettingError(f"{self.name!r} has no `paper` preset. Only tabular methods do.")
+        raise SettingError(f"{self.name!r} has no `paper` preset.")
 
     @property
     def name(self) -> str:
@@ -56,6 +59,12 @@ class Method(Settings):
 
 class NeuralMethod(Method):
     default_steps: ClassVar[int]
+
+
+class IncrementalMethod(NeuralMethod):
+    """It adds skills one by one. Its `default_steps` are for each."""
+
+    default_skills: ClassVar[int] = 3  # tried in each phase
 
 
 class TabularMethod(Method):

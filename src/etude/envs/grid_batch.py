@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from etude.core.actions import Actions
 from etude.core.arrays import Array
 from etude.core.variables import Layout
 from etude.envs.grid_rules import MOVES, Rules, State
@@ -57,6 +58,7 @@ class GridBatch:
         *,
         count: int,
         layout: Layout,
+        actions: Actions,
         time_limit: int | None,
         is_task: bool,
     ) -> None:

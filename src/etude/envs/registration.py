@@ -11,11 +11,14 @@ from typing import Any
 
 from etude.envs import maps
 
-_GRIDS: dict[str, tuple[int, dict[str, Any]]] = {  # the time limit, and the arguments
-    "FourRooms": (320, {"map": maps.FOUR_ROOMS}),
-    "ForageWorld": (200, {"map": maps.FORAGE_WORLD, "task_limit": 60}),
-    "MudWorld": (200, {"map": maps.MUD_WORLD, "task_limit": 60}),
-    "Grid": (1000, {}),
+_WORLDS: dict[str, tuple[str, int, dict[str, Any]]] = {  # the class, the time limit, the arguments
+    "FourRooms": ("grid:Grid", 320, {"map": maps.FOUR_ROOMS}),
+    "ForageWorld": ("grid:Grid", 200, {"map": maps.FORAGE_WORLD, "task_limit": 60}),
+    "MudWorld": ("grid:Grid", 200, {"map": maps.MUD_WORLD, "task_limit": 60}),
+    "Grid": ("grid:Grid", 1000, {}),
+    "Maze": ("maze:Maze", 300, {}),
+    "MazeMedium": ("maze:Maze", 600, {"layout": "medium", "task": True}),
+    "Cheetah": ("cheetah:Cheetah", 1000, {}),
 }
 
 
@@ -27,10 +30,11 @@ def register_ids() -> None:
 
 
 def _register(gymnasium: ModuleType) -> None:
-    for name, (limit, kwargs) in _GRIDS.items():
+    for name, (entry, limit, kwargs) in _WORLDS.items():
         if (env_id := f"etude/{name}-v0") not in gymnasium.registry:
-            entry = "etude.envs.grid:Grid"
-            gymnasium.register(env_id, entry, max_episode_steps=limit, kwargs=kwargs)
+            gymnasium.register(
+                env_id, f"etude.envs.{entry}", max_episode_steps=limit, kwargs=kwargs
+            )
 
 
 class _AfterGymnasium:

@@ -13,6 +13,7 @@ from etude.core.variables import Layout
 from etude.exports.graph import Graph, Symbol
 from etude.skills.base import Skills
 from etude.skills.network import NetworkSkills
+from etude.skills.separate import SeparateSkills
 from etude.skills.table import STOP, TableSkills
 
 
@@ -20,6 +21,8 @@ def write(skills: Skills, path: Path) -> None:
     graph = Graph()
     if isinstance(skills, NetworkSkills):
         _network(graph, skills)
+    elif isinstance(skills, SeparateSkills):
+        _separate(graph, skills)
     else:
         assert isinstance(skills, TableSkills)
         _table(graph, skills)
@@ -37,6 +40,18 @@ def _network(graph: Graph, skills: NetworkSkills) -> None:
     mean, _, logits = policy(xp, skills.actor, x, header.actions.dimensions)
     units = graph.tanh(mean).astype(float)
     _actions(graph, header.actions, "action", units, graph.argmax(logits))
+
+
+def _separate(graph: Graph, skills: SeparateSkills) -> None:
+    xp: Any = graph
+    rows, skill = _rows(graph, skills.inputs, ""), graph.input("skill", np.int64, ())
+    mean, _, logits = skills.policy(
+        xp, lambda array: graph.node("Gather", array, skill), rows.reshape(0, 1, -1)
+    )
+    units = (
+        graph.tanh(mean).astype(float).reshape(0, -1) if skills.header.actions.dimensions else rows
+    )
+    _actions(graph, skills.header.actions, "action", units, graph.argmax(logits.reshape(0, -1)))
 
 
 def _table(graph: Graph, skills: TableSkills) -> None:

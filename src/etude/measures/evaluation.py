@@ -71,6 +71,7 @@ class Evaluation:
             "uncontrolled": self.uncontrolled,
             "chain_coverage": self.chain_coverage,
             "auc": self.auc,
+            "attempts": [attempt.model_dump() for attempt in self.header.attempts],
             "per_skill": [asdict(scores) for scores in self.per_skill],
         }
 
@@ -103,6 +104,8 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
     uncontrolled = list(header.uncontrolled)
     if header.engine == "neural":
         affected = trained.affected() | untrained.affected()
+        if group == 1:  # its only company from the same start is the untrained skill
+            affected = trained.differs_from(untrained)
         uncontrolled = [
             name for name, seen in zip(layout.labels, affected, strict=True) if not seen
         ]
@@ -112,7 +115,7 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
         episodes=episodes,
         trained=ours,
         untrained=theirs,
-        better_than_untrained=has_control and _is_better(ours, theirs),
+        better_than_untrained=has_control and _is_better(header, ours, theirs),
         uncontrolled=list(dict.fromkeys(uncontrolled)),
         per_skill=trained.per_skill() if prior.kind == "discrete" else [],
         header=header,
@@ -122,8 +125,13 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
     )
 
 
-def _is_better(trained: Scores, untrained: Scores) -> bool:
-    """Focused skills often end where they began, so more clean outcomes count as well."""
+def _is_better(header: Header, trained: Scores, untrained: Scores) -> bool:
+    """Focused skills often end where they began, so more clean outcomes count as well.
+
+    Skills that were added one by one are for chaining, and may well all go one way.
+    """
+    if header.attempts and trained.reach > _BETTER * untrained.reach:
+        return True
     has_more_outcomes = (trained.outcomes or 0) > (untrained.outcomes or 0)
     return has_more_outcomes or trained.spread > _BETTER * untrained.spread
 
@@ -152,6 +160,11 @@ class _Episodes:
 
     def affected(self) -> Array:
         return formulas.affected(self._paths, self._lengths)
+
+    def differs_from(self, other: "_Episodes") -> Array:
+        steps = min(self._paths.shape[2], other._paths.shape[2])
+        paths = np.hstack([self._paths[:, :, :steps], other._paths[:, :, :steps]])
+        return formulas.affected(paths, np.hstack([self._lengths, other._lengths]))
 
     def scores(self) -> Scores:
         header, layout, finals = self._header, self._layout, self._finals

@@ -21,12 +21,11 @@ def distance(layout: Layout, variables: Sequence[Variable], a: Array, b: Array) 
 
 def pair_gaps(layout: Layout, variables: Sequence[Variable], finals: Array) -> Array:
     """Finals (starts, skills, width) -> how far apart each pair of skills ends, on average."""
-    return np.concatenate(
-        [
-            distance(layout, variables, finals[:, [skill]], finals[:, :skill]).mean(axis=0)
-            for skill in range(1, finals.shape[1])
-        ]
-    )
+    gaps = [
+        distance(layout, variables, finals[:, [skill]], finals[:, :skill]).mean(axis=0)
+        for skill in range(1, finals.shape[1])
+    ]
+    return np.concatenate(gaps) if gaps else np.zeros(1)
 
 
 def accuracy(layout: Layout, variables: Sequence[Variable], finals: Array) -> float:

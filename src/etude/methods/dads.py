@@ -32,25 +32,31 @@ class DADS(ContinuousObjective):
     )
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
-        sizes = [features + prior.size, self.width, self.width, self.components * (1 + features)]
-        return {"dynamics": init_layers(rng, sizes)}
+        return dynamics_model(rng, features, prior.size, self.width, self.components)
 
     def loss(
         self, params: Params, batch: Transitions, prior: Prior, key: Tensor
     ) -> tuple[Tensor, Metrics]:
-        return -_log_q(params, batch, batch.skill).mean(), {}
+        return -log_q(params, batch, batch.skill).mean(), {}
 
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
-        own = _log_q(params, batch, batch.skill)
+        own = log_q(params, batch, batch.skill)
         if prior.kind == "discrete":
             others = jnp.stack([jnp.roll(batch.skill, i, axis=-1) for i in range(1, prior.size)])
         else:
             others = jax.random.uniform(key, (self.others, *batch.skill.shape), minval=-1)
-        theirs = logsumexp(jax.vmap(lambda skill: _log_q(params, batch, skill))(others), axis=0)
+        theirs = logsumexp(jax.vmap(lambda skill: log_q(params, batch, skill))(others), axis=0)
         return np.log(len(others) + 1) - jax.nn.softplus(theirs - own)
 
 
-def _log_q(params: Params, batch: Transitions, skill: Tensor) -> Tensor:
+def dynamics_model(
+    rng: np.random.Generator, features: int, code: int, width: int, components: int
+) -> Params:
+    sizes = [features + code, width, width, components * (1 + features)]
+    return {"dynamics": init_layers(rng, sizes)}
+
+
+def log_q(params: Params, batch: Transitions, skill: Tensor) -> Tensor:
     """Up to a constant. The step is scaled to a mean square of 1 in each feature, on average."""
     step = (batch.next_features - batch.features) * np.sqrt(batch.features.shape[-1])
     log_weights, means = mixture(jnp, params["dynamics"], batch.features, skill)

@@ -22,6 +22,8 @@ METHODS = {
     "diayn": Entry("diayn:DIAYN", _BOTH, "visit states that tell skills apart"),
     "dads": Entry("dads:DADS", "neural", "move predictably, for planning"),
     "vic": Entry("vic:VIC", _BOTH, "end in states that tell skills apart"),
+    "continual": Entry("continual:Continual", "neural", "extend what earlier skills reach"),
+    "disk": Entry("disk:DISk", "neural", "move unlike earlier skills"),
     "focused-vic": Entry("vic:VIC", "tabular", "change one variable and no other", _FOCUS),
     "focused-diayn": Entry("diayn:DIAYN", "tabular", "the same, to a fixed value", _FOCUS),
     "focused-lsd": Entry("lsd:LSD", "tabular", "the same, as far as it goes", _FOCUS),

@@ -7,7 +7,7 @@ import numpy as np
 
 from etude.core.arrays import Array, prefixed
 from etude.core.config import Config
-from etude.core.networks import Layers, Noise, actor_input, command, policy
+from etude.core.networks import Layers, Noise, Policy, actor_input, command, policy
 from etude.core.trainer import Row, Tick
 from etude.core.variables import Layout
 from etude.neural import device, sac
@@ -17,8 +17,9 @@ from etude.neural.collection import Act, Collector
 from etude.neural.objective import Metrics, Objective
 from etude.neural.replay import Sizes
 from etude.neural.settings import SAC
-from etude.neural.updates import Encoders, State, update_block
-from etude.skills.base import Header
+from etude.neural.updates import State, update_block
+from etude.neural.views import JointView
+from etude.skills.base import Header, Skills
 from etude.skills.network import NetworkSkills
 from etude.skills.stored import layer_arrays
 from etude.worlds.rounds import Round, round_rng
@@ -38,16 +39,18 @@ class JointTrainer(BlockTrainer):
 
         rng = np.random.default_rng(config.seed).spawn(1)[0]
         inputs = observed + prior.size + features * objective.sees_start
-        self._state = State(
-            sac.init(settings, rng, inputs, actions.dimensions, actions.choices),
-            trainable(objective.init(rng, features, prior)),
-            np.float32(0),
+        self._new_learner = partial(
+            sac.init, settings, rng, inputs, actions.dimensions, actions.choices
         )
+        learner = self._new_learner()
+        self._state = State(learner, trainable(objective.init(rng, features, prior)), np.float32(0))
 
     def round(self, tick: Tick) -> Row:
         config, world = self._config, self._world
         rng = round_rng(config.seed, world.steps)
-        episodes = Round(world, config.horizon, config.steps, rng)
+        phase, _, end = config.part_at(world.steps, config.phases)
+        world.enter(phase)
+        episodes = Round(world, config.horizon, end, rng)
         draw = partial(self._prior.sample, rng)
         collector = Collector(episodes, draw, self._objective.hold, self._replay, self._moments)
 
@@ -57,17 +60,9 @@ class JointTrainer(BlockTrainer):
         metrics = self._play(episodes, stepper, rng, tick)
         return collector.summary(world.layout.columns(config.roles.coverage)) | metrics
 
-    def finish(self) -> tuple[NetworkSkills, Row]:
-        config, moments = self._config, self._moments
-        header = Header(
-            method=config.method,
-            engine="neural",
-            prior=self._prior,
-            roles=config.roles,
-            actions=config.actions,
-            horizon=config.horizon,
-            sees_start=self._objective.sees_start,
-        )
+    def finish(self) -> tuple[Skills, Row]:
+        moments = self._moments
+        header = Header.of(self._config, self._prior, sees_start=self._objective.sees_start)
         model = moments.normaliser(self._features) | device.to_arrays(
             self._objective.finished(self._state.model.params)
         )
@@ -77,14 +72,14 @@ class JointTrainer(BlockTrainer):
         return NetworkSkills(header, arrays), {}
 
     def _begin_updates(self, block: Block, rng: np.random.Generator) -> Metrics:
-        encoders = Encoders(
+        view = JointView(
             self._moments.encoder(self._observe, centred=True),
             self._moments.encoder(self._features, centred=True),
             np.float32(self._moments.step_size(self._features)),
         )
         seed = rng.integers(2**31, dtype=np.int32)
         self._state, metrics = update_block(
-            self._objective, self._prior, self._state, block, encoders, seed
+            self._objective, self._prior, self._state, block, view, seed
         )
         return metrics
 
@@ -100,6 +95,9 @@ class JointTrainer(BlockTrainer):
             start = features(np, starts) if self._objective.sees_start else None
             x = actor_input(np, observe, features, rows, codes, start)
             noise = Noise.draw(rng, len(rows), actions.dimensions, actions.choices)
-            return command(policy(np, actor, x, actions.dimensions), noise)
+            return command(self._policy(actor, x, codes), noise)
 
         return act
+
+    def _policy(self, actor: Layers, x: Array, codes: Array) -> Policy:
+        return policy(np, actor, x, self._world.actions.dimensions)

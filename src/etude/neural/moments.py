@@ -39,9 +39,11 @@ class Moments:
     @property
     def scale(self) -> Array:
         """The standard deviation, or 1 where that is only rounding noise."""
-        spread = np.sqrt(np.maximum(self._average("second") - self._average("first") ** 2, 0))
-        is_constant = spread <= 1e-12 + 1e-13 * np.abs(self.mean)
-        return np.where(is_constant | self._is_category, 1.0, spread)
+        return np.where(self.is_constant | self._is_category, 1.0, self._spread())
+
+    @property
+    def is_constant(self) -> Array:
+        return self._spread() <= 1e-12 + 1e-13 * np.abs(self.mean)
 
     def normaliser(self, part: Layout) -> Arrays:
         """As a file holds it."""
@@ -55,6 +57,12 @@ class Moments:
         encoder = Encoder.of(part, mean[columns], self.scale[columns])
         return encoder._replace(column=columns[encoder.column])
 
+    def in_steps(self, part: Layout) -> Encoder:
+        """Encodes `part` from centred rows, so that each coordinate's typical step is 1."""
+        encoder = self.encoder(part, centred=True)
+        steps = np.where(self.is_constant | self._is_category, 1.0, np.sqrt(self._average("steps")))
+        return encoder._replace(scale=np.where(steps > 0, steps, self.scale)[encoder.column])
+
     def step_size(self, part: Layout) -> float:
         """The root mean square length of a step, once encoded; 1 if nothing has moved."""
         squares = self._average("steps") / self.scale**2 * np.where(self._is_category, 2, 1)
@@ -65,6 +73,9 @@ class Moments:
 
     def restore(self, state: Arrays) -> None:
         self._sums = {name: array.copy() for name, array in state.items()}
+
+    def _spread(self) -> Array:
+        return np.sqrt(np.maximum(self._average("second") - self._average("first") ** 2, 0))
 
     def _average(self, name: str) -> Array:
         return self._sums[name] / max(self._sums["count"], 1)

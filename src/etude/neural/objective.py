@@ -27,16 +27,12 @@ class Transitions(NamedTuple):
     end: Tensor = None  # (..., F): where it ended; `next_features` while it is still running
 
 
-class Objective(NeuralMethod):
+class Rewarding(NeuralMethod):
     """`loss` and `reward` are pure and are compiled. The schedule descends the loss with Adam."""
-
-    default_steps: ClassVar[int] = 500_000
-    sees_start: ClassVar[bool] = False  # the policy is told how far the features have moved
 
     learner: SAC = SAC()
     width: int = Field(default=64, gt=0, le=4096, description="of the model's two hidden layers")
     learning_rate: float = Field(default=3e-4, gt=0, description="the model's")
-    hold: int | None = Field(default=None, gt=0, description="steps until a new skill is drawn")
     fall_penalty: float = Field(
         default=100.0, ge=0, description="termination's cost, in typical rewards"
     )
@@ -45,22 +41,32 @@ class Objective(NeuralMethod):
     )
 
     @abstractmethod
-    def prior(self, skills: int | None, features: int) -> Prior:
-        """`skills` is the user's argument, and `features` is F."""
-
-    @abstractmethod
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         """The model's first parameters, as float32 NumPy arrays."""
 
     @abstractmethod
-    def loss(
-        self, params: Params, batch: Transitions, prior: Prior, key: Tensor
-    ) -> tuple[Tensor, Metrics]:
+    def loss(self, params: Params, batch: Any, prior: Prior, key: Tensor) -> tuple[Tensor, Metrics]:
         """A scalar to minimise. `key` is a fresh JAX random key."""
 
     @abstractmethod
-    def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
+    def reward(self, params: Params, batch: Any, prior: Prior, key: Tensor) -> Tensor:
         """(...,) on any scale: the schedule divides rewards by their root mean square."""
+
+
+class Objective(Rewarding):
+    """For the joint schedule. Its batches are `Transitions`."""
+
+    default_steps: ClassVar[int] = 500_000
+    sees_start: ClassVar[bool] = False  # the policy is told how far the features have moved
+
+    hold: int | None = Field(default=None, gt=0, description="steps until a new skill is drawn")
+    networks: Literal["shared", "separate"] = Field(
+        default="shared", description="one policy for all skills, or one for each discrete skill"
+    )
+
+    @abstractmethod
+    def prior(self, skills: int | None, features: int) -> Prior:
+        """`skills` is the user's argument, and `features` is F."""
 
     def finished(self, params: Params) -> Params:
         """The model as it is saved. Layers named `phi` or `dynamics` serve `toward`."""

@@ -87,9 +87,27 @@ class Replay:
         if self._keeps_span:
             self._note_spans(copies, numbers, previous < 0, ended)
 
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...], steps: int) -> Segments:
+    def latest(self, count: int) -> Array:
+        """The places of the newest records."""
+        return np.arange(self._added - min(count, len(self)), self._added) % self._size
+
+    def where(self, column: int, value: float) -> Array:
+        """The places of the records whose code has `value` in `column`."""
+        return np.flatnonzero(self._fields["code"][: len(self), column] == value)
+
+    def sample(
+        self,
+        rng: np.random.Generator,
+        shape: tuple[int, ...],
+        steps: int,
+        among: Array | None = None,
+    ) -> Segments:
+        """They begin at places from `among`, or anywhere if there are none."""
         fields = self._fields
-        first = last = rng.integers(self._added - len(self), self._added, size=shape) % self._size
+        if among is not None and len(among):
+            first = last = rng.choice(among, shape)
+        else:
+            first = last = rng.integers(self._added - len(self), self._added, shape) % self._size
         rows = [fields["before"].take(first, axis=0), fields["after"].take(first, axis=0)]
         duration = np.ones(shape, np.float32)
         for _ in range(steps - 1):

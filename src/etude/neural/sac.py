@@ -52,11 +52,16 @@ def init(sac: SAC, rng: np.random.Generator, inputs: int, dimensions: int, choic
 
 
 def update(
-    sac: SAC, learner: Learner, batches: Batch, noise: Tensor, pace: Tensor = 1.0
+    sac: SAC,
+    learner: Learner,
+    batches: Batch,
+    noise: Tensor,
+    pace: Tensor = 1.0,
+    actor_pace: Tensor = 1.0,
 ) -> tuple[Learner, dict[str, Tensor]]:
     """`batches` has a leading axis of CRITIC_UPDATES; `noise` is (CRITIC_UPDATES + 1, B, d).
 
-    `pace` multiplies the learning rate.
+    `pace` multiplies the learning rate, and `actor_pace` the actor's once more.
     """
     rate = pace * sac.learning_rate
     actor, critics, targets, log_temperature = learner
@@ -93,12 +98,24 @@ def update(
     critics, losses = jax.lax.scan(update_critics, critics, (batches, noise[:-1]))
     gradient, (value, surplus) = jax.grad(actor_loss, has_aux=True)(actor.params)
     learner = Learner(
-        descend(actor, gradient, rate),
+        descend(actor, gradient, rate * actor_pace),
         critics,
         optax.incremental_update(critics.params, targets, sac.target_rate),
-        descend(log_temperature, surplus, rate),
+        descend(log_temperature, surplus, rate * actor_pace),
     )
     return learner, {"critic_loss": losses.mean(), "value": value, "temperature": temperature}
+
+
+def update_many(
+    sac: SAC, learner: Learner, batches: Batch, noise: Tensor, pace: Tensor
+) -> tuple[Learner, dict[str, Tensor]]:
+    """`update` along another leading axis of `batches` and `noise`, with the metrics' means."""
+    learner, metrics = jax.lax.scan(
+        lambda learner, inputs: update(sac, learner, inputs[0], inputs[1], pace),
+        learner,
+        (batches, noise),
+    )
+    return learner, jax.tree.map(jnp.mean, metrics)
 
 
 def _q_values(critics: list[Layers], state: Tensor, units: Tensor) -> list[Tensor]:

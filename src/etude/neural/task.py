@@ -128,12 +128,8 @@ def _update_block(
 ) -> tuple[State, Metrics]:
     batches = fold(block.segments, settings.discount, encoder, mask_width)
     batches = batches._replace(reward=batches.reward / scale)
-    learner, metrics = jax.lax.scan(
-        lambda learner, inputs: sac.update(settings, learner, inputs[0], inputs[1], block.pace),
-        state.learner,
-        (batches, block.noise),
-    )
-    return State(learner), jax.tree.map(jnp.mean, metrics)
+    learner, metrics = sac.update_many(settings, state.learner, batches, block.noise, block.pace)
+    return State(learner), metrics
 
 
 def fold(segments: Segments, discount: float, encoder: Encoder, mask_width: int) -> sac.Batch:

@@ -1,6 +1,7 @@
 """A run's plan and results in words. Users' names are always `Text`, never markup."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from rich.console import Group, RenderableType
@@ -8,10 +9,12 @@ from rich.table import Table
 from rich.text import Text
 
 from etude.core.config import Config, TaskConfig
+from etude.core.trainer import Row
 from etude.core.variables import Variable, names
 from etude.measures.evaluation import Evaluation
 from etude.measures.returns import Returns
 from etude.runs.folder import RunFolder
+from etude.skills.base import Attempt
 
 _SCORES = {
     "cells": ("cells covered", ","),
@@ -36,6 +39,9 @@ def plan(config: Config | TaskConfig, device: str, folder: RunFolder | None) -> 
     if isinstance(config, Config):
         title = f"{config.method} on {config.env}"
         lines |= {role: _listed(variables) for role, variables in config.roles}
+        if config.feature_steps:
+            lines["features"] = f"the step-to-step change of {lines['features']}"
+        lines["phases"] = str(config.phases) * (config.phases > 1)
         lines["targets"] = ", ".join(config.targets or ())
     else:
         title = f"An agent for {config.env}"
@@ -51,6 +57,25 @@ def _listed(variables: tuple[Variable, ...]) -> str:
     return names(variables[:12]) + (f" and {len(variables) - 12} more" * (len(variables) > 12))
 
 
+def decision(row: Row) -> str:
+    """For the log's row that ends an attempt at a skill."""
+    outcome = f"kept as skill {row['skills'] - 1}" if row["kept"] else "dropped"
+    text = f"Phase {row['phase']}, attempt {row['attempt']}: {outcome}"
+    if "similarity" not in row:
+        return text
+    numbers = "entropy {entropy_without:.2f} without it and {entropy_with:.2f} with it"
+    return f"{text} ({numbers.format(**row)}; similarity {row['similarity']:.2f})"
+
+
+def _attempts(attempts: Sequence[Attempt]) -> Table:
+    table = _table("phase", "entropy without", "with", "similarity", "the gate")
+    for attempt in attempts:
+        numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity
+        cells = ("" if number is None else f"{number:.2f}" for number in numbers)
+        table.add_row(str(attempt.phase), *cells, "keeps" if attempt.kept else "drops")
+    return table
+
+
 def results(evaluation: Evaluation) -> Group:
     parts: list[RenderableType] = [_scores(evaluation)]
     if curve := evaluation.chain_coverage:
@@ -59,6 +84,8 @@ def results(evaluation: Evaluation) -> Group:
         parts += ["", Text(f"States reached by chains of 1 to {len(curve)} skills: {shares}{area}")]
     if evaluation.per_skill:
         parts += ["", _per_skill(evaluation)]
+    if any(attempt.similarity is not None for attempt in evaluation.header.attempts):
+        parts += ["", _attempts(evaluation.header.attempts)]
     if evaluation.uncontrolled:
         listed = ", ".join(evaluation.uncontrolled[:12])
         more = ", ..." * (len(evaluation.uncontrolled) > 12)

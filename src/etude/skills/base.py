@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from etude.core.actions import MAX_CHOICES, Actions
 from etude.core.arrays import Array, Arrays, new_file, write_arrays
+from etude.core.config import Config
 from etude.core.errors import SettingError
 from etude.core.priors import Prior
 from etude.core.settings import Engine, Record
@@ -18,6 +19,16 @@ from etude.core.variables import Layout, Roles, names
 
 FORMAT = 1
 MAX_HORIZON = 1_000_000
+
+
+class Attempt(Record):
+    """One try at a new skill. The numbers are None where no gate judged it."""
+
+    phase: int
+    kept: bool
+    entropy_without: float | None = None  # of the states that the earlier skills reach
+    entropy_with: float | None = None
+    similarity: float | None = None  # to the most similar earlier skill
 
 
 class Header(Record):
@@ -34,6 +45,14 @@ class Header(Record):
     targets: tuple[str, ...] = ()  # one for each focused skill
     sees_start: bool = False  # a network is also told how the features differ from their start
     uncontrolled: tuple[str, ...] = ()  # features on which actions were seen to have no effect
+    networks: Literal["shared", "separate"] = "shared"
+    feature_steps: bool = False  # skills were told apart by the features' step-to-step change
+    attempts: tuple[Attempt, ...] = ()  # of skills that were added one by one
+
+    @classmethod
+    def of(cls, config: Config, prior: Prior, **more: Any) -> Self:
+        shared = ("method", "engine", "roles", "actions", "horizon", "feature_steps")
+        return cls(**{name: getattr(config, name) for name in shared}, prior=prior, **more)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

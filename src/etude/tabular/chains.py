@@ -13,6 +13,7 @@ from etude.tabular.experience import Experience
 from etude.tabular.exploration import explore
 from etude.tabular.factors import Factors
 from etude.tabular.kernels import Dynamics, simulate
+from etude.worlds.native import TabledBatch
 from etude.worlds.rounds import Round, evaluation_rng
 from etude.worlds.world import World
 
@@ -79,7 +80,7 @@ def area(coverage: list[float]) -> float | None:
 
 def _model(skills: TableSkills, world: World, columns: Array, rng: np.random.Generator) -> Model:
     """A built-in world's true table, or counts from fresh exploration."""
-    if batch := world.batch:
+    if isinstance(batch := world.batch, TabledBatch):
         ends = batch.is_terminal[batch.dynamics.successors]
         successors = np.where(ends, len(batch.rows), batch.dynamics.successors)
         return Model(batch.rows[:, columns], batch.dynamics._replace(successors=successors))

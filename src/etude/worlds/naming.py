@@ -21,9 +21,18 @@ _CONTAINERS = (spaces.Dict, spaces.Tuple)
 
 
 class Catalogue:
-    """The variables that an environment offers. `infos` come from a reset and some steps."""
+    """The variables that an environment offers.
 
-    def __init__(self, space: Space, infos: Sequence[Mapping[str, Any]]) -> None:
+    `infos` come from a reset and some steps. `declared` may name default `observe` and `coverage`.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        infos: Sequence[Mapping[str, Any]],
+        declared: Mapping[str, Names] | None = None,
+    ) -> None:
+        self._declared = declared or {}
         self._everything = list(members(space))
         self._members = {member.name: member for member in self._everything}
         self._numbers = [dict(_numeric_entries(info, ("info",))) for info in infos]
@@ -36,6 +45,9 @@ class Catalogue:
         targets: Sequence[str] = (),
     ) -> Roles:
         """`features` and `coverage` stand in for each other; then position; then everything."""
+        observe = self._declared.get("observe") if observe is None else observe
+        if features is None and coverage is None:
+            coverage = self._declared.get("coverage")
         seen = self.observation() if observe is None else self.select(observe)
         wanted = coverage if features is None else features
         if wanted is not None:

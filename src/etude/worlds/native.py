@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import gymnasium
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
@@ -13,15 +13,20 @@ from etude.worlds.source import Env, Source
 
 
 class Batch(Protocol):
-    """It stands in for `Copies`. Only measures may read its table, and discovery never does."""
-
-    rows: Array  # (S, width)
-    is_terminal: Array  # (S,)
-    dynamics: Any
+    """It stands in for `Copies`."""
 
     def reset(self, which: Array, seeds: Array) -> Step: ...
 
     def step(self, which: Array, commands: Array) -> Step: ...
+
+
+@runtime_checkable
+class TabledBatch(Batch, Protocol):
+    """Only measures may read its table, and discovery never does."""
+
+    rows: Array  # (S, width)
+    is_terminal: Array  # (S,)
+    dynamics: Any
 
 
 BatchMaker: TypeAlias = Callable[..., Batch]

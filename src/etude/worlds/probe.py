@@ -51,9 +51,9 @@ def probe(env: Env, actions: Actions) -> Probe:
         samples.append(_keep(obs, info))
         if terminated or truncated:
             break
-    catalogue = Catalogue(env.observation_space, [info for _, info in samples])
     limit = getattr(getattr(env, "spec", None), "max_episode_steps", None)
     declared = (getattr(env, "metadata", None) or {}).get("etude", {})
+    catalogue = Catalogue(env.observation_space, [info for _, info in samples], declared)
     return Probe(catalogue, samples, min(seconds), limit, list(declared.get("targets", ())))
 
 

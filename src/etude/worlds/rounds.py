@@ -1,6 +1,7 @@
 """Training runs in rounds. Each reseeds every copy, so a run can resume between them."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -65,3 +66,9 @@ class Round:
             self.rows = after.copy()
             self.rows[which] = self._world.reset(which, np.full(len(which), -1))
         return moves
+
+
+def rounds(world: World, horizon: int, budget: int, rng: np.random.Generator) -> Iterator[Round]:
+    """One after another, until the world has taken `budget` steps."""
+    while world.steps + world.copies <= budget:
+        yield Round(world, horizon, budget, rng)

@@ -5,7 +5,7 @@ import importlib
 import importlib.util
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ from etude.core.errors import EnvError, suggest
 from etude.worlds.mujoco_log import mujoco_warnings
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
+Kwargs: TypeAlias = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ EnvLike: TypeAlias = str | Callable[..., Env] | Env | Source
 
 def find(env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> Source:
     """`env` is a Gymnasium id, "file.py:Name", "module:Name", a factory or an instance."""
+    if not isinstance(kwargs, Mapping | None):
+        raise EnvError(f"`env_kwargs` must be a dictionary, not {kwargs!r:.60}.")
     kwargs = dict(kwargs or {})
     if isinstance(env, Source):
         return env
@@ -80,6 +83,21 @@ def find(env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> Source:
         f"`env` is a {type(env).__name__}. Pass one Gymnasium id, 'file.py:Name', "
         "'module:Name', factory or environment; etude makes the copies itself."
     )
+
+
+def find_phases(
+    env: EnvLike | Sequence[EnvLike], kwargs: Kwargs | Sequence[Kwargs] | None = None
+) -> list[Source]:
+    """Either argument may be a list, with an entry for each phase of a changing world."""
+    envs: Any = env if isinstance(env, list | tuple) else [env]
+    each: Any = kwargs if isinstance(kwargs, list | tuple) else [kwargs]
+    count = max(len(envs), len(each))
+    if not (envs and each) or {len(envs), len(each)} - {1, count}:
+        raise EnvError(
+            f"There are {len(envs)} environments and {len(each)} sets of arguments for them. "
+            "Give one of each, or one for each phase."
+        )
+    return [find(envs[i % len(envs)], each[i % len(each)]) for i in range(count)]
 
 
 def follow(reference: Reference, changes: Mapping[str, Any]) -> Source:

@@ -1,6 +1,7 @@
 """A batch of environments behind arrays. It never resets by itself."""
 
 import warnings
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Self
@@ -9,7 +10,7 @@ import numpy as np
 
 from etude.core.actions import Actions
 from etude.core.arrays import Array
-from etude.core.errors import NonFiniteError
+from etude.core.errors import EnvError, NonFiniteError
 from etude.core.machine import cores
 from etude.core.variables import Layout
 from etude.worlds.copies import Copies, Step, open_copies
@@ -41,7 +42,8 @@ def tabular_copies(source: Source, first: Env, steps: int) -> int:
 class World:
     """Up to `copies` environments, the first being `first`, shared among `processes` processes.
 
-    Each copy has its own random stream, so results do not depend on where it runs.
+    Each copy has its own random stream, so results do not depend on where it runs. A changing
+    world has `later` phases, each with its own first environment.
     """
 
     def __init__(
@@ -54,24 +56,43 @@ class World:
         processes: int = 1,
         *,
         is_task: bool = False,
+        later: Sequence[tuple[Source, Env]] = (),
     ) -> None:
         self.layout, self.actions, self._is_task = layout, actions, is_task
         self.steps = 0
         self.time_limit = HiddenTimeLimit()
+        self._phases, self._processes = [(source, first), *later], processes
+        self._cleanup = ExitStack()
+        self.copies = 1 if any(each.borrowed for each, _ in self._phases) else copies
+        self._enter(0)
+
+    def enter(self, phase: int) -> None:
+        """Become another phase, if it is another. Every copy must then be reset."""
+        if phase != self._phase:
+            copies = self.copies
+            self._cleanup.close()
+            self._enter(phase)
+            if self.copies != copies:
+                raise EnvError(
+                    f"The factory of phase {phase} returns the same environment each time. "
+                    "Pass that instance itself."
+                )
+
+    def _enter(self, phase: int) -> None:
+        self._phase, (source, first) = phase, self._phases[phase]
         self._workers: list[Worker] = []
-        self._cleanup, self.copies = ExitStack(), copies
         make_batch = batch_maker(source, first)
-        self.batch = (
-            make_batch(count=copies, layout=layout, is_task=is_task) if make_batch else None
+        self.batch = make_batch and make_batch(
+            count=self.copies, layout=self.layout, actions=self.actions, is_task=self._is_task
         )
-        self._local: Batch | Copies = self.batch or self._open(source, first, processes)
+        self._local: Batch | Copies = self.batch or self._open(source, first, self._processes)
 
     def _open(self, source: Source, first: Env, processes: int) -> Copies:
         """Start any workers, and return the copies that stay in this process."""
         copies = self.copies
         with ExitStack() as cleanup:
             envs = [first]
-            if copies > 1 and not source.borrowed:
+            if copies > 1:
                 second = source.make()
                 if getattr(second, "unwrapped", second) is not getattr(first, "unwrapped", first):
                     envs.append(cleanup.enter_context(source.closing(second)))

@@ -1,0 +1,113 @@
+"""The gate: does the newest skill raise the entropy of σ_M (Eq. 7), and is it new (Eq. 8)?"""
+
+from collections.abc import Iterator
+from itertools import cycle, repeat
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from etude.agents.options import Options
+from etude.core.arrays import Array
+from etude.core.networks import Encoder
+from etude.neural.incremental import successors
+from etude.neural.incremental.composition import COMPOSED, Pick, Stepped, play
+from etude.neural.incremental.objective import Incremental
+from etude.neural.incremental.settings import Gate
+from etude.neural.moments import Moments
+from etude.neural.views import Sigma
+from etude.worlds.world import World
+
+SAMPLES = 3  # sets of episodes: without the skill, with it, and composed at random
+_STATES = 512
+
+
+class Verdict(NamedTuple):
+    kept: bool
+    entropy_without: float
+    entropy_with: float
+    similarity: float
+
+
+def entropy(points: Array, k: int) -> float:
+    """Eq. 3 as a mean: log(1 + the distance to the k-th neighbour), of `points` in typical steps.
+
+    The 1 keeps states that coincide from making it infinite.
+    """
+    distances, _ = KDTree(points).query(points, [min(k + 1, len(points))])
+    return float(np.log1p(distances).mean())
+
+
+class Trial:
+    """Judges the last of `options.skills` in `world` as it is now. Each sample takes `steps`."""
+
+    def __init__(
+        self,
+        objective: Incremental,
+        options: Options,
+        world: World,
+        moments: Moments,
+        sigma: Sigma,
+        steps: int,
+        rng: np.random.Generator,
+    ) -> None:
+        assert options.skills is not None
+        self._objective, self._options, self._skills = objective, options, options.skills
+        self._world, self._moments, self._sigma = world, moments, sigma
+        self._steps, self._rng, self._count = steps, rng, options.skill_choices
+
+    def verdict(self, gate: Gate, picks: tuple[Pick, Pick] | None) -> Verdict:
+        """`picks` compose the set without the skill and with it. Else each runs alone."""
+        seed, entropies = self._rng.integers(2**31), []
+        for has_newest in False, True:
+            turns = repeat(COMPOSED) if picks else cycle(range(self._count - 1 + has_newest)[::-1])
+            rng = np.random.default_rng(seed)  # both from the same starts
+            steps = self._play(rng, turns, picks[has_newest] if picks else None)
+            rows = self._moments.centred(np.concatenate([step.moves.after for step in steps]))
+            rows = rows[rng.permutation(len(rows))[:_STATES]]
+            entropies.append(entropy(self._sigma.coverage(np, rows, np.inf), gate.neighbours))
+        (without, with_it), similarity = entropies, self._similarity(gate)
+        is_kept = with_it > without + gate.margin and similarity < gate.similarity
+        return Verdict(is_kept, without, with_it, similarity)
+
+    def _similarity(self, gate: Gate) -> float:
+        """φ is what the skills observe after a step, and σ_S."""
+        rng, objective, moments, skills = self._rng, self._objective, self._moments, self._skills
+        steps = self._play(
+            rng, repeat(COMPOSED), lambda rows: rng.integers(self._count, size=len(rows))
+        )
+        before, after, fell = (
+            np.concatenate([getattr(step.moves, name) for step in steps])
+            for name in ("before", "after", "fell")
+        )
+        observe: Encoder = moments.encoder(skills.inputs, centred=False)
+        told = np.asarray(self._sigma(moments.centred(before), moments.centred(after)))
+        features = np.hstack([observe(np, after), told])
+        experience = successors.Experience(
+            states=observe(np, before),
+            actions=self._encoded(np.concatenate([step.commands for step in steps])),
+            features=(features - features.mean(axis=0)) / (features.std(axis=0) + 1e-3),
+            next_states=observe(np, after),
+            discounts=objective.learner.discount * ~fell,
+        )
+        parts = np.array_split(after[:, self._options.skill_columns], len(steps))
+        next_actions = [
+            self._encoded(np.concatenate([self._commands(code, rows) for rows in parts]))
+            for code in np.eye(self._count)
+        ]
+        sizes = objective.hold, objective.learner.width, gate.updates
+        return float(successors.similarities(experience, np.array(next_actions), *sizes, rng).max())
+
+    def _commands(self, code: Array, rows: Array) -> Array:
+        memory = self._skills.begin(np.tile(code, (len(rows), 1)), rows)
+        return self._skills.behave(memory, 0, rows)[0]
+
+    def _encoded(self, commands: Array) -> Array:
+        choices = np.arange(self._world.actions.choices)
+        return np.hstack([commands[:, :-1], commands[:, -1:] == choices])
+
+    def _play(
+        self, rng: np.random.Generator, turns: Iterator[int], pick: Pick | None
+    ) -> list[Stepped]:
+        horizon = self._skills.header.horizon
+        return list(play(self._options, self._world, horizon, self._steps, rng, turns, pick))

@@ -1,0 +1,294 @@
+"""Each attempt at a skill has an even share of the budget, and three stages.
+
+1. Survey: the kept skills run alone, which shows what they do in this phase.
+2. Training: the new skill learns from every step, whoever took it. So does a new master.
+3. The gate, if there is one, keeps or drops the skill.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import cycle
+from typing import Any
+
+import jax
+import numpy as np
+
+from etude.agents.options import Options
+from etude.core.arrays import Array, Arrays, prefixed, section
+from etude.core.config import Config
+from etude.core.priors import MAX_SKILLS, Prior
+from etude.core.trainer import Row, Tick
+from etude.core.variables import Layout
+from etude.neural import sac
+from etude.neural.adam import trainable
+from etude.neural.blocks import Block, BlockTrainer, checked_inputs
+from etude.neural.incremental import gate
+from etude.neural.incremental.composition import COMPOSED, Composition, Stepped, play
+from etude.neural.incremental.growing import Growing, biased, frozen, thawed
+from etude.neural.incremental.master import MasterLearner
+from etude.neural.incremental.objective import Incremental
+from etude.neural.incremental.settings import Gate
+from etude.neural.objective import Metrics
+from etude.neural.replay import Sizes
+from etude.neural.settings import SAC
+from etude.neural.updates import State, update_block
+from etude.neural.views import IncrementalView, Sigma
+from etude.skills.base import Attempt, Header, Skills
+from etude.skills.separate import SeparateSkills, stacked, unstacked
+from etude.worlds.rounds import Round, round_rng
+from etude.worlds.world import COPIES, World
+
+_ONE = Prior(kind="discrete", size=1)
+_SAMPLE_SHARE = 8  # a survey, or one of the gate's samples, takes at most 1/8 of an attempt
+_STRANGERS = 8
+_SURVEYED = 2048  # steps that are kept to compare the new skill with
+_CRITIC_HEAD_START = 0.05  # of the training: a new critic would spoil an inherited actor
+
+
+class IncrementalTrainer(BlockTrainer):
+    def __init__(
+        self, objective: Incremental, config: Config, world: World, extended: Skills | None
+    ) -> None:
+        assert config.skills is not None
+        self._objective, self._config, self._per_phase = objective, config, config.skills
+        roles, width = config.roles, world.layout.width
+        self._observe, self._coverage = Layout(roles.observe), Layout(roles.coverage)
+        self._features = Layout(roles.features)
+        self._inputs = checked_inputs("observe", self._observe)
+        checked_inputs("features", self._features)
+        checked_inputs("coverage", self._coverage)
+        sizes = Sizes(width, config.actions.dimensions + 1, code=1 + width)
+        super().__init__(objective.learner, config, world, sizes, usual=SAC().replay)
+
+        self._kept = unstacked(extended.arrays) if extended else []
+        self._inherited = extended.header.attempts if extended else ()
+        self._room = len(self._kept) + config.phases * config.skills
+        self._verdicts = np.zeros((0, len(gate.Verdict._fields)))  # NaN where there was no gate
+        self._surveyed = np.zeros((_SURVEYED, 2, width), np.float32)
+        self._begin_afresh(np.random.default_rng(config.seed))
+
+    def round(self, tick: Tick) -> Row:
+        config, world = self._config, self._world
+        rng = round_rng(config.seed, world.steps)
+        attempt, start, end = config.part_at(world.steps, config.phases * self._per_phase)
+        phase, is_later = divmod(attempt, self._per_phase)
+        world.enter(phase)
+        most = (end - start) // world.copies // _SAMPLE_SHARE
+        surveyed = max(COPIES, len(self._kept) + self._strangers)
+        survey, sample = (
+            min(-(-episodes // world.copies) * config.horizon, most) * world.copies
+            for episodes in (surveyed, self._gate.episodes if self._gate else 0)
+        )
+        self._training = range(start + survey, end - gate.SAMPLES * sample)
+        if world.steps == start:
+            if not is_later:
+                self._forget()
+            self._survey(survey, rng)
+        row: Row = {"phase": phase, "attempt": attempt} | self._train(rng, tick)
+        if world.steps == self._training.stop:
+            row |= self._judge(sample, rng)
+        return row | {"skills": len(self._kept)}
+
+    def state(self) -> Arrays:
+        kept = prefixed("kept", stacked(self._kept)) if self._kept else {}
+        master = prefixed("master", self._master.state()) if self._master else {}
+        own: Arrays = {"verdicts": self._verdicts, "surveyed": self._surveyed}
+        return super().state() | kept | master | own
+
+    def restore(self, state: Arrays) -> None:
+        super().restore(state)
+        self._kept = unstacked(section("kept", state))
+        self._verdicts, self._surveyed = state["verdicts"], state["surveyed"]
+        if self._master:
+            self._master.restore(section("master", state))
+
+    def finish(self) -> tuple[Skills, Row]:
+        first = self._inherited[-1].phase + 1 if self._inherited else 0
+        attempts = [
+            Attempt(phase=first + number // self._per_phase, **_known(verdict))
+            for number, verdict in enumerate(self._verdicts)
+        ]
+        header = self._header(len(self._kept), attempts=(*self._inherited, *attempts))
+        return SeparateSkills(header, stacked(self._kept)), {}
+
+    @property
+    def _gate(self) -> Gate | None:
+        """The first skill is always kept."""
+        return self._objective.gate if self._kept else None
+
+    @property
+    def _strangers(self) -> int:
+        """Untrained skills in the survey. Where the kept ones are stuck, one is a better start."""
+        is_wanted = self._objective.warm_start and self._kept
+        return min(_STRANGERS, MAX_SKILLS - 1 - len(self._kept)) if is_wanted else 0
+
+    @property
+    def _share(self) -> float:
+        return (self._world.steps - self._training.start) / len(self._training)
+
+    def _begin_afresh(self, rng: np.random.Generator) -> None:
+        objective, world, actions = self._objective, self._world, self._world.actions
+        learner = sac.init(
+            objective.learner, rng, self._inputs, actions.dimensions, actions.choices
+        )
+        model = trainable(objective.init(rng, self._inputs, _ONE))
+        self._state, self._master = State(learner, model, np.float32(0)), None
+        if objective.selector == "master":
+            parts = world, self._moments, world.layout, self._coverage
+            self._master = MasterLearner(objective.master, *parts, self._room, rng)
+
+    def _survey(self, steps: int, rng: np.random.Generator) -> None:
+        self._begin_afresh(rng)
+        kept, actor = len(self._kept), self._state.learner.actor.params
+        dimensions = self._world.actions.dimensions
+        strangers = [biased(actor, dimensions, rng) for _ in range(self._strangers)]
+        members = self._kept + [frozen(each, self._moments, self._observe) for each in strangers]
+        options, horizon = self._options(self._growing(members, rng)), self._config.horizon
+        turns = cycle(range(max(len(members), 1)))
+        seen = list(play(options, self._world, horizon, steps, rng, turns))
+        for stepped in seen:
+            self._remember(stepped, is_own=np.zeros(len(stepped.skills), bool))
+        is_earlier = np.concatenate([stepped.skills for stepped in seen]) < max(kept, 1)
+        places = self._replay.latest(steps)
+        earlier = places[is_earlier[-len(places) :]]
+        self._surveyed = self._replay.sample(rng, (_SURVEYED,), 1, earlier).rows
+        if self._objective.warm_start and kept:
+            skills, reaches = self._reaches(seen)
+            farthest = max(np.unique(skills), key=lambda z: reaches[skills == z].mean())
+            actor = trainable(thawed(members[farthest], self._moments, self._observe))
+            self._state = self._state._replace(learner=self._state.learner._replace(actor=actor))
+
+    def _train(self, rng: np.random.Generator, tick: Tick) -> Row:
+        growing, count = self._growing(self._kept, rng), len(self._kept) + 1
+        episodes = Round(self._world, self._config.horizon, self._training.stop, rng)
+        composition = Composition(self._options(growing), episodes, self._turns(rng))
+        endings: list[Stepped] = []
+
+        def stepper(actors: Any) -> Callable[[], None]:
+            growing.revise(actors[0], self._moments)
+            pick = self._master.picker(actors[1], count, rng) if self._master else None
+
+            def step() -> None:
+                stepped = composition.step(pick)
+                self._remember(stepped, is_own=stepped.skills == count - 1)
+                if self._master and self._kept:
+                    self._master.remember(stepped.finished)
+                if stepped.moves.ended.any():
+                    endings.append(stepped)
+
+            return step
+
+        metrics = self._play(episodes, stepper, rng, tick)
+        falls = np.concatenate([last.moves.fell[last.moves.ended] for last in endings])
+        return {
+            "reach": float(self._reaches(endings)[1].mean()),
+            "falls": float(falls.mean()),
+        } | metrics
+
+    def _judge(self, steps: int, rng: np.random.Generator) -> Row:
+        members = [*self._kept, self._newest()]
+        verdict = gate.Verdict(True, np.nan, np.nan, np.nan)
+        if self._gate:
+            picks = None
+            if master := self._master:
+                actor = jax.device_get(master.learner.actor.params)
+                without = master.picker(actor, len(members), rng, without_newest=True)
+                picks = without, master.picker(actor, len(members), rng)
+            options = self._options(SeparateSkills(self._header(len(members)), stacked(members)))
+            parts = options, self._world, self._moments, self._sigma()
+            verdict = gate.Trial(self._objective, *parts, steps, rng).verdict(self._gate, picks)
+        self._verdicts = np.vstack([self._verdicts, verdict])
+        self._kept = members if verdict.kept else self._kept
+        return _known(self._verdicts[-1]) | {"kept": int(verdict.kept)}
+
+    def _turns(self, rng: np.random.Generator) -> Iterator[int]:
+        objective, newest = self._objective, len(self._kept)
+        while True:
+            if objective.selector == "newest" or not newest or rng.random() < objective.practice:
+                yield newest
+            else:
+                yield COMPOSED if objective.selector == "master" else int(rng.integers(newest + 1))
+
+    def _remember(self, stepped: Stepped, is_own: Array) -> None:
+        moments, (before, after, fell, *_) = self._moments, stepped.moves
+        moments.add(before, after)
+        ended = ~is_own  # a return of several steps must follow the new skill's own actions
+        ended[stepped.finished.copies] = True
+        who = np.where(is_own, len(self._verdicts), -1)
+        self._replay.add(
+            np.arange(len(before)),
+            before=moments.centred(before),
+            after=moments.centred(after),
+            command=stepped.commands,
+            code=np.column_stack([who, moments.centred(stepped.starts)]),
+            terminated=fell,
+            ended=ended,
+        )
+
+    def _reaches(self, steps: list[Stepped]) -> tuple[Array, Array]:
+        """The last skill of each episode that ended, and the episode's distance from its start."""
+        skills = np.concatenate([step.skills[step.moves.ended] for step in steps])
+        moves = np.concatenate([(s.moves.after - s.starts)[s.moves.ended] for s in steps])
+        columns = self._world.layout.columns(self._coverage.variables)
+        return skills, np.linalg.norm(moves[:, columns], axis=1)
+
+    def _is_learning(self) -> bool:
+        return True
+
+    def _actors(self) -> Any:
+        return self._state.learner.actor.params, self._master and self._master.learner.actor.params
+
+    def _draw(self, rng: np.random.Generator) -> Block:
+        settings, updates, replay = self._settings, self._block_updates, self._replay
+        own = replay.where(0, len(self._verdicts))
+        is_waiting = self._objective.warm_start and self._kept and self._share < _CRITIC_HEAD_START
+        return Block.draw(replay, settings, updates, self._share, rng)._replace(
+            lessons=replay.sample(rng, (updates, settings.batch), 1, own),
+            actor_pace=np.float32(not is_waiting),
+        )
+
+    def _begin_updates(self, block: Block, rng: np.random.Generator) -> Metrics:
+        objective, replay, moments = self._objective, self._replay, self._moments
+        recent = replay.latest(self._world.copies * self._config.horizon)
+        own = recent[np.isin(recent, replay.where(0, len(self._verdicts)), kind="table")]
+        pools = [replay.sample(rng, (objective.pool,), 1, among).rows for among in (recent, own)]
+        view = IncrementalView(
+            observe=moments.encoder(self._observe, centred=True),
+            step_size=np.float32(moments.step_size(self._observe)),
+            sigma=self._sigma(),
+            pools=np.stack([rng.choice(self._surveyed, objective.pool), *pools]),
+            has_earlier=np.float32(bool(self._kept)),
+            share=np.float32(self._share),
+        )
+        seed = rng.integers(2**31, dtype=np.int32)
+        self._state, metrics = update_block(objective, _ONE, self._state, block, view, seed)
+        if self._master and self._kept:
+            steps, count = self._block_length * self._world.copies, len(self._kept) + 1
+            both = objective.gate is not None
+            metrics |= self._master.begin_updates(steps, count, self._share, rng, both=both)
+        return metrics
+
+    def _sigma(self) -> Sigma:
+        moments, is_change = self._moments, self._config.feature_steps
+        features = moments.encoder(self._features, centred=True)
+        features = moments.in_steps(self._features) if is_change else features
+        return Sigma(moments.in_steps(self._coverage), features, np.float32(is_change))
+
+    def _newest(self) -> Arrays:
+        return frozen(self._state.learner.actor.params, self._moments, self._observe)
+
+    def _growing(self, others: list[Arrays], rng: np.random.Generator) -> Growing:
+        members = [*others, self._newest()]
+        return Growing(self._header(len(members)), stacked(members), rng)
+
+    def _options(self, skills: Skills) -> Options:
+        variables, hold = self._world.layout.variables, self._objective.hold
+        return Options(variables, self._world.actions, skills, hold, primitives=False)
+
+    def _header(self, count: int, **more: Any) -> Header:
+        prior = Prior(kind="discrete", size=count)
+        return Header.of(self._config, prior, networks="separate", **more)
+
+
+def _known(verdict: Array) -> dict[str, Any]:
+    pairs = zip(gate.Verdict._fields, verdict.tolist(), strict=True)
+    return {name: value for name, value in pairs if not np.isnan(value)}
