@@ -12,13 +12,15 @@ from etude.methods.table import METHODS, build
 
 STEPS = 9600  # three rounds
 CASES = [(name, engine) for name, e in METHODS.items() for engine in e.engines.split(", ")]
-CASES += [("focused-vic", "paper"), ("dusdi", "paper")]
+CASES += [("focused-vic", "paper"), ("dusdi", "paper"), ("diayn", "separate")]
 
 
 @pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request, tmp_path_factory):
     (method, engine), out = request.param, tmp_path_factory.mktemp("run")
-    env = Point if engine == "neural" else Switches
+    env = Point if engine in ("neural", "separate") else Switches
+    if engine == "separate":
+        method = build(method, {"networks": "separate"})
     if engine == "paper":
         method = build(method).paper()
     return method, env, out, discover(env, method, STEPS, out=out)

@@ -37,11 +37,11 @@ class Odd(Point):
         super().__init__(scale=(1e3, 1e-3), offset=1e9)
 
 
-@pytest.mark.parametrize("method", ["metra", "dads", "vic"])
+@pytest.mark.parametrize("method", ["metra", "dads", "vic", "disk"])
 def test_onnx_gives_the_same_actions_from_raw_observations(method, tmp_path):
     skills = discover(Odd, method)
     run = exported(skills, tmp_path)
-    for z in (3, 5) if method == "vic" else ([0.3, -0.2], [4.0, 1.0], [0.0, 0.0]):
+    for z in (1, 2) if method in ("vic", "disk") else ([0.3, -0.2], [4.0, 1.0], [0.0, 0.0]):
         seen, actions = execute(skills, z, Odd())
         theirs = [run(z, obs, seen[0])["action"] for obs in seen[:-1]]
         assert np.array(theirs) == pytest.approx(np.array(actions), abs=1e-4)

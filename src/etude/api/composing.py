@@ -14,7 +14,10 @@ from etude.api.reopening import reopened
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
 from etude.core.variables import Layout
+from etude.neural.incremental.composing import train_master
+from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.settings import Master
+from etude.neural.moments import Moments
 from etude.report.display import Display
 from etude.skills.base import MAX_HORIZON, Skills
 from etude.worlds.source import EnvLike, find
@@ -46,8 +49,6 @@ def compose(
         master: Its hyperparameters, as `etude.Master(...)`.
         progress: False prints nothing.
     """
-    from etude.neural.incremental.composing import train_master  # JAX takes a second to import
-
     skills = as_skills(skills)
     header = skills.header
     if header.prior.kind != "discrete" or skills.can_stop:
@@ -65,16 +66,12 @@ def compose(
         Display.of(progress).progress(steps) as show,
         threadpool_limits(1, user_api="blas"),
     ):
-        coverage = Layout(header.roles.coverage)
-        controller = train_master(
-            master or Master(),
-            options,
-            coverage,
-            world,
-            horizon,
-            steps,
-            rng,
-            lambda: show(world.steps, {}),
+        moments, coverage = Moments(layout), Layout(header.roles.coverage)
+        learner = MasterLearner(
+            master or Master(), world, moments, layout, coverage, options.choices, rng
+        )
+        train_master(
+            learner, options, world, moments, horizon, steps, rng, lambda: show(world.steps, {})
         )
     described = AgentHeader(
         engine="neural",
@@ -85,4 +82,4 @@ def compose(
         primitives=False,
         skills=header,
     )
-    return Agent(described, controller, skills)
+    return Agent(described, learner.controller(), skills)

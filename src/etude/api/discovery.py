@@ -19,6 +19,7 @@ from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.skills.base import MAX_HORIZON, Skills
+from etude.skills.separate import SeparateSkills
 from etude.tabular.objective import TabularObjective, Targeted
 from etude.worlds.naming import Names
 from etude.worlds.probe import probe
@@ -233,7 +234,7 @@ def _trainer(
         from etude.neural.incremental.objective import Incremental
         from etude.neural.incremental.trainer import IncrementalTrainer
 
-        assert isinstance(objective, Incremental)
+        assert isinstance(objective, Incremental) and isinstance(extended, SeparateSkills | None)
         return IncrementalTrainer(objective, config, world, extended)
     if config.engine == "neural":
         from etude.neural.joint import JointTrainer

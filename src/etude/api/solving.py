@@ -189,8 +189,5 @@ def _engine_for(learner: object, engine: Engine | None) -> Engine | None:
 def _settings(
     engine: Engine, learner: Settings | Mapping[str, Any] | None, skills: Skills | None
 ) -> Settings:
-    given = learner.model_dump(exclude_unset=True) if isinstance(learner, Settings) else learner
-    if engine == "tabular":
-        return QLearning(**given or {})
     defaults = SKILL_TASK_DEFAULTS if skills else TASK_DEFAULTS
-    return SAC(**defaults.model_dump() | dict(given or {}))
+    return (QLearning() if engine == "tabular" else defaults).overlaid(learner or {})

@@ -12,7 +12,7 @@ from etude.cli.output import output, running
 
 
 def discover(
-    env: Annotated[str, arg(metavar="ENV")],
+    env: Annotated[tuple[str, ...], arg(metavar="ENV")],
     /,
     method: Annotated[str, arg(metavar="NAME")],
     preset: Literal["default", "paper"] = "default",
@@ -21,6 +21,8 @@ def discover(
     coverage: flags.Names = (),
     targets: flags.Names = (),
     env_kwargs: flags.Assignments = (),
+    phase: flags.Assignments = (),
+    extend: flags.Saved = None,
     skills: flags.Count = None,
     steps: flags.Steps = None,
     seed: int = 0,
@@ -34,7 +36,7 @@ def discover(
     """Learn skills in an environment, without its reward.
 
     Args:
-        env: A Gymnasium id, file.py:Name or module:Name.
+        env: A Gymnasium id, file.py:Name or module:Name. Several are a changing world.
         method: One of those that `etude list` shows.
         preset: With paper, it learns as the method's paper does, which is far slower.
         observe: The variables that a skill sees. Default: the observation.
@@ -42,7 +44,9 @@ def discover(
         coverage: The variables whose coverage is measured. Default: the features.
         targets: Under focus, the features that get skills, as NAME or NAME=COUNT.
         env_kwargs: Arguments for the environment.
-        skills: How many discrete skills to learn.
+        phase: More arguments, for one phase of a changing world. Give it once for each phase.
+        extend: For continual and disk: a run folder or a skill file to add skills to.
+        skills: How many discrete skills to learn; for continual and disk, to try in each phase.
         steps: The budget in environment steps, such as 200k or 2M. Default: the method's own.
         seed: The same seed gives the same skills.
         horizon: Episodes are cut after this many steps.
@@ -54,11 +58,13 @@ def discover(
     """
     from etude.methods.table import build
 
-    folder = out or values.new_folder(env, method)
+    folder = out or values.new_folder(env[-1] if env else "", method)
     with running(folder, json) as display:
+        shared = values.assignments("--env-kwargs", sum(env_kwargs, ()))
         etude.discover(
             env,
-            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
+            env_kwargs=[shared | values.assignments("--phase", own) for own in phase or [()]],
+            extend=extend,
             steps=values.steps("--steps", steps),
             preset=preset,
             targets=values.targets(sum(targets, ())),
@@ -79,17 +85,20 @@ def discover(
 
 
 def resume(
-    out: Annotated[Path, arg(metavar="DIR")], env: flags.Env = None, /, json: bool = False
+    out: Annotated[Path, arg(metavar="DIR")],
+    env: Annotated[tuple[str, ...], arg(metavar="ENV", help_behavior_hint="")] = (),
+    /,
+    json: bool = False,
 ) -> None:
     """Finish a run that was stopped, with the same result as an unbroken one.
 
     Args:
         out: The run folder.
-        env: Only for a run that Python began with a lambda or an instance.
+        env: Only for a run that Python began with a lambda or an instance; one for each phase.
         json: Print the result as JSON.
     """
     with running(out, json) as display:
-        etude.resume(out, env, progress=display)
+        etude.resume(out, env or None, progress=display)
 
 
 def evaluate(

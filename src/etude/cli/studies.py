@@ -92,6 +92,7 @@ def compare(
 def reproduce(
     name: Annotated[str, arg(metavar="NAME")],
     /,
+    parts: flags.Names = (),
     seeds: int = 5,
     out: flags.Folder = None,
     json: bool = False,
@@ -99,12 +100,13 @@ def reproduce(
     """Repeat a paper's experiments, and show our figures beside the published ones.
 
     Args:
-        name: The paper: focused.
+        name: The paper: focused or continual.
+        parts: Of continual: maze, cheetah, gate and ant, all by default; or quick.
         seeds: How many discovery seeds.
         out: The folder; a rerun does only what it lacks. Default: runs/NAME-reproduction.
         json: Print the tables as JSON.
     """
     with output(json) as display:
-        tables = etude.reproduce(name, seeds=seeds, out=out, progress=display)
+        tables = etude.reproduce(name, parts=sum(parts, ()), seeds=seeds, out=out, progress=display)
     if json:
         print(json_format.dumps(tables))

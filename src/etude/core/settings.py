@@ -1,6 +1,7 @@
 """Frozen, checked records: the base of hyperparameters and of what is saved as JSON."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -32,6 +33,11 @@ class Settings(Record):
 
     def changed(self, **values: Any) -> Self:
         return type(self)(**dict(self) | values)
+
+    def overlaid(self, given: "Settings | Mapping[str, Any]") -> Self:
+        """With the fields that the user has set in `given`."""
+        values = given.model_dump(exclude_unset=True) if isinstance(given, Settings) else given
+        return self.changed(**values)
 
 
 class Method(Settings):

@@ -1,13 +1,15 @@
 """What an agent earns on fresh episodes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from etude.agents.agent import Agent
 from etude.agents.options import Running
 from etude.core.arrays import Array
+from etude.worlds.copies import Step
 from etude.worlds.rounds import evaluation_rng
 from etude.worlds.world import World
 
@@ -41,22 +43,39 @@ class Returns:
         }
 
 
-def measure_agent(agent: Agent, world: World, episodes: int, horizon: int, seed: int) -> Returns:
+class Played(NamedTuple):
+    """One step of the episodes that are still going. Each field has a leading axis of them."""
+
+    episodes: Array  # their numbers
+    is_decision: Array  # the controller has just picked
+    picks: Array
+    step: Step
+
+
+def play_agent(
+    agent: Agent, world: World, episodes: int, horizon: int, seed: int
+) -> Iterator[Played]:
     seeds = evaluation_rng(seed).integers(2**31, size=episodes)
-    result = Returns(*(np.zeros(episodes, kind) for kind in (float, int, int, bool)))
     for first in range(0, episodes, world.copies):
         batch = seeds[first : first + world.copies]
         live, running = np.arange(len(batch)), Running(agent.options, len(batch))
         rows = world.reset(live, batch)
         for _ in range(horizon):
-            result.decisions[first + live] += running.is_over[live]
+            is_decision = running.is_over[live]
             step = world.step(live, running.commands(rows, agent.choose)[live])
             rows[live] = step.rows
             running.advance(rows)
-            result.returns[first + live] += step.rewards
-            result.lengths[first + live] += 1
-            result.terminated[first + live] = step.terminated
+            yield Played(first + live, is_decision, running.picks[live], step)
             live = live[~(step.terminated | step.truncated)]
             if not len(live):
                 break
+
+
+def measure_agent(agent: Agent, world: World, episodes: int, horizon: int, seed: int) -> Returns:
+    result = Returns(*(np.zeros(episodes, kind) for kind in (float, int, int, bool)))
+    for which, is_decision, _, step in play_agent(agent, world, episodes, horizon, seed):
+        result.decisions[which] += is_decision
+        result.returns[which] += step.rewards
+        result.lengths[which] += 1
+        result.terminated[which] = step.terminated
     return result

@@ -42,7 +42,7 @@ class Continual(Incremental):
         return self.changed(
             learner=self.learner.changed(**_PAPER_SIZES, **learner),
             master=self.master.changed(**_PAPER_SIZES, steps_per_update=80, new_ground=False),
-            gate=self.gate and self.gate.changed(margin=0.0),
+            gate=self.gate and self.gate.changed(margin=0.0, travel=0.0),
             width=256,
             effort=0.0,
             fall_penalty=0.0,

@@ -48,8 +48,10 @@ class JointTrainer(BlockTrainer):
     def round(self, tick: Tick) -> Row:
         config, world = self._config, self._world
         rng = round_rng(config.seed, world.steps)
-        phase, _, end = config.part_at(world.steps, config.phases)
+        phase, start, end = config.part_at(world.steps, config.phases)
         world.enter(phase)
+        if phase and world.steps == start:
+            self._replay = self._new_replay()  # its steps are no longer true
         episodes = Round(world, config.horizon, end, rng)
         draw = partial(self._prior.sample, rng)
         collector = Collector(episodes, draw, self._objective.hold, self._replay, self._moments)

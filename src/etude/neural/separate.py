@@ -14,7 +14,7 @@ from etude.neural.blocks import Block
 from etude.neural.joint import JointTrainer
 from etude.neural.objective import Metrics, Objective
 from etude.skills.base import Header, Skills
-from etude.skills.separate import SeparateSkills, stacked
+from etude.skills.separate import SeparateSkills
 from etude.skills.stored import layer_arrays
 from etude.worlds.world import World
 
@@ -43,8 +43,7 @@ class SeparateTrainer(JointTrainer):
             first = weight[:-count], bias + weight[z - count]
             actor = layer_arrays("actor", [first, *others])
             members.append(self._moments.normaliser(self._observe) | actor)
-        header = Header.of(self._config, self._prior, networks="separate")
-        return SeparateSkills(header, stacked(members)), {}
+        return SeparateSkills.of(Header.of(self._config, self._prior), members), {}
 
     @property
     def _turn(self) -> int:

@@ -3,11 +3,15 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 
 from etude.core.networks import Encoder, Tensor, actor_input
+from etude.core.variables import Layout
 from etude.neural.incremental.objective import Steps
+from etude.neural.moments import Moments
 from etude.neural.objective import Transitions
 from etude.neural.replay import Segments
+from etude.skills.base import Header
 
 
 class JointView(NamedTuple):
@@ -68,6 +72,15 @@ class Sigma(NamedTuple):
     coverage: Encoder  # σ_M, in typical steps
     features: Encoder
     is_change: Tensor  # σ_S is the features' change over the step, and not their value after it
+
+    @classmethod
+    def of(cls, moments: Moments, header: Header) -> "Sigma":
+        coverage, features = Layout(header.roles.coverage), Layout(header.roles.features)
+        if header.feature_steps:
+            return cls(moments.in_steps(coverage), moments.in_steps(features), np.float32(1))
+        return cls(
+            moments.in_steps(coverage), moments.encoder(features, centred=True), np.float32(0)
+        )
 
     def __call__(self, before: Tensor, after: Tensor) -> Tensor:
         """σ_S"""

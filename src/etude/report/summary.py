@@ -63,14 +63,16 @@ def decision(row: Row) -> str:
     text = f"Phase {row['phase']}, attempt {row['attempt']}: {outcome}"
     if "similarity" not in row:
         return text
-    numbers = "entropy {entropy_without:.2f} without it and {entropy_with:.2f} with it"
-    return f"{text} ({numbers.format(**row)}; similarity {row['similarity']:.2f})"
+    return text + (
+        " (entropy {entropy_without:.2f} without it and {entropy_with:.2f} with it; "
+        "similarity {similarity:.2f}; travel {travel:.2f})"
+    ).format(**row)
 
 
 def _attempts(attempts: Sequence[Attempt]) -> Table:
-    table = _table("phase", "entropy without", "with", "similarity", "the gate")
+    table = _table("phase", "entropy without", "with", "similarity", "travel", "the gate")
     for attempt in attempts:
-        numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity
+        numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity, attempt.travel
         cells = ("" if number is None else f"{number:.2f}" for number in numbers)
         table.add_row(str(attempt.phase), *cells, "keeps" if attempt.kept else "drops")
     return table

@@ -29,6 +29,7 @@ class Attempt(Record):
     entropy_without: float | None = None  # of the states that the earlier skills reach
     entropy_with: float | None = None
     similarity: float | None = None  # to the most similar earlier skill
+    travel: float | None = None  # how far it gets alone, in typical steps for each step
 
 
 class Header(Record):

@@ -2,18 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from types import ModuleType
+from typing import Self
 
 import numpy as np
 
-from etude.core.arrays import Array, Arrays
+from etude.core.arrays import Array, Arrays, prefixed, section
+from etude.core.errors import LimitError
 from etude.core.networks import Policy, Tensor, command, init_layers, input_count, policy
+from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.variables import Layout
 from etude.skills.base import Header, Skills, require
 from etude.skills.stored import layer_arrays, stored_actor, stored_encoder, stored_layers
 
 
 def stacked(members: Sequence[Arrays]) -> Arrays:
-    return {name: np.stack([member[name] for member in members]) for name in members[0]}
+    return (
+        {name: np.stack([member[name] for member in members]) for name in members[0]}
+        if members
+        else {}
+    )
 
 
 def unstacked(arrays: Arrays) -> list[Arrays]:
@@ -21,7 +28,8 @@ def unstacked(arrays: Arrays) -> list[Arrays]:
 
 
 class SeparateSkills(Skills):
-    """Arrays: `mean`, `scale` and the `actor`, each with a leading axis of skills.
+    """Arrays: `mean`, `scale` and the `actor`, each with a leading axis of skills, and the same
+    under `dropped` for the skills that a gate refused.
 
     A skill's actions do not depend on which others are in the set. They have no ending.
     """
@@ -30,15 +38,33 @@ class SeparateSkills(Skills):
         super().__init__(header, arrays)
         self.inputs, actions = Layout(header.roles.observe), header.actions
         require(header.prior.kind == "discrete", "separate networks need discrete skills")
-        counts = {array.shape[:1] for array in arrays.values()}
-        require(counts == {(header.prior.size,)}, "the networks do not fit the skills")
-        members = unstacked(arrays)
-        for member in members:
+        require(all(array.ndim for array in arrays.values()), "an array has no axis of skills")
+        self.members = unstacked({n: a for n, a in arrays.items() if not n.startswith("dropped/")})
+        self.dropped = unstacked(section("dropped", arrays))
+        require(len(self.members) == header.prior.size, "the networks do not fit the skills")
+        refused = sum(not attempt.kept for attempt in header.attempts)
+        require(len(self.dropped) == refused, "the dropped networks do not fit the attempts")
+        for member in self.members + self.dropped:
             stored_actor(member, input_count(self.inputs), actions.dimensions, actions.choices)
-        self.encoders = [stored_encoder(self.inputs, member) for member in members]
+        self.encoders = [stored_encoder(self.inputs, member) for member in self.members]
         self._centres = np.stack([encoder.centre for encoder in self.encoders])[:, None]
         self._scales = np.stack([encoder.scale for encoder in self.encoders])[:, None]
         self._actors = [(w, bias[:, None]) for w, bias in stored_layers("actor", arrays)]
+
+    @classmethod
+    def of(cls, header: Header, members: Sequence[Arrays], dropped: Sequence[Arrays] = ()) -> Self:
+        """`header`'s number of skills is replaced."""
+        prior = Prior(kind="discrete", size=len(members))
+        header = header.model_copy(update={"prior": prior, "networks": "separate"})
+        return cls(header, stacked(members) | prefixed("dropped", stacked(dropped)))
+
+    def with_dropped(self) -> "SeparateSkills":
+        """Every skill that was tried, in the order tried."""
+        attempts, kept, dropped = self.header.attempts, self.members[:], self.dropped[:]
+        tried = [(kept if attempt.kept else dropped).pop() for attempt in reversed(attempts)]
+        if len(kept + tried) > MAX_SKILLS:
+            raise LimitError(f"That makes {len(kept + tried)} skills; the limit is {MAX_SKILLS}.")
+        return self.of(self.header.model_copy(update={"attempts": ()}), kept + tried[::-1])
 
     def policy(self, xp: ModuleType, own: Callable[[Array], Tensor], rows: Tensor) -> Policy:
         """For rows (n, 1, width). `own` takes each row's entry from an array (skills, ...)."""

@@ -20,6 +20,7 @@ class Stepped(NamedTuple):
     """One step of every copy."""
 
     skills: Array  # (copies,)
+    is_alone: Array  # (copies,): the skill has the episode to itself
     commands: Array
     moves: Moves
     starts: Array  # (copies, width): of the episodes
@@ -44,7 +45,7 @@ class Composition:
 
         commands, moves, finished = self._player.step(choose)
         skills = self._player.picks[:, -1].astype(int)
-        stepped = Stepped(skills, commands, moves, self._starts, finished)
+        stepped = Stepped(skills, self._owners != COMPOSED, commands, moves, self._starts, finished)
         if moves.ended.any():
             self._owners[moves.ended] = np.fromiter(self._turns, int, moves.ended.sum())
             self._starts = np.where(moves.ended[:, None], self._episodes.rows, self._starts)

@@ -9,9 +9,9 @@ from scipy.spatial import KDTree
 
 from etude.agents.options import Options
 from etude.core.arrays import Array
-from etude.core.networks import Encoder
 from etude.neural.incremental import successors
 from etude.neural.incremental.composition import COMPOSED, Pick, Stepped, play
+from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.objective import Incremental
 from etude.neural.incremental.settings import Gate
 from etude.neural.moments import Moments
@@ -20,6 +20,7 @@ from etude.worlds.world import World
 
 SAMPLES = 3  # sets of episodes: without the skill, with it, and composed at random
 _STATES = 512
+_ALONE = 8  # among the random compositions, one episode in this many is the new skill's
 
 
 class Verdict(NamedTuple):
@@ -27,6 +28,7 @@ class Verdict(NamedTuple):
     entropy_without: float
     entropy_with: float
     similarity: float
+    travel: float
 
 
 def entropy(points: Array, k: int) -> float:
@@ -47,40 +49,58 @@ class Trial:
         options: Options,
         world: World,
         moments: Moments,
-        sigma: Sigma,
         steps: int,
         rng: np.random.Generator,
     ) -> None:
         assert options.skills is not None
         self._objective, self._options, self._skills = objective, options, options.skills
-        self._world, self._moments, self._sigma = world, moments, sigma
+        self._world, self._moments = world, moments
+        self._sigma = Sigma.of(moments, self._skills.header)
         self._steps, self._rng, self._count = steps, rng, options.skill_choices
 
-    def verdict(self, gate: Gate, picks: tuple[Pick, Pick] | None) -> Verdict:
-        """`picks` compose the set without the skill and with it. Else each runs alone."""
-        seed, entropies = self._rng.integers(2**31), []
-        for has_newest in False, True:
-            turns = repeat(COMPOSED) if picks else cycle(range(self._count - 1 + has_newest)[::-1])
+    def verdict(self, gate: Gate, master: MasterLearner | None) -> Verdict:
+        """Without a master to compose them, each skill runs alone."""
+        seed, entropies, count = self._rng.integers(2**31), [], self._count
+        for without_newest in True, False:
+            turns = repeat(COMPOSED) if master else cycle(range(count - without_newest)[::-1])
+            pick = (
+                master.picker(count, self._rng, without_newest=without_newest) if master else None
+            )
             rng = np.random.default_rng(seed)  # both from the same starts
-            steps = self._play(rng, turns, picks[has_newest] if picks else None)
+            steps = self._play(rng, turns, pick)
             rows = self._moments.centred(np.concatenate([step.moves.after for step in steps]))
             rows = rows[rng.permutation(len(rows))[:_STATES]]
             entropies.append(entropy(self._sigma.coverage(np, rows, np.inf), gate.neighbours))
-        (without, with_it), similarity = entropies, self._similarity(gate)
-        is_kept = with_it > without + gate.margin and similarity < gate.similarity
-        return Verdict(is_kept, without, with_it, similarity)
+        turns = cycle([self._count - 1, *[COMPOSED] * (_ALONE - 1)])
+        steps = self._play(
+            self._rng, turns, lambda rows: self._rng.integers(self._count, size=len(rows))
+        )
+        (without, with_it), similarity = entropies, self._similarity(gate, steps)
+        travel = self._travel(steps)
+        is_useful = with_it > without + gate.margin and travel >= gate.travel
+        return Verdict(
+            is_useful and similarity < gate.similarity, without, with_it, similarity, travel
+        )
 
-    def _similarity(self, gate: Gate) -> float:
+    def _travel(self, steps: list[Stepped]) -> float:
+        """The entropies are estimates, and would now and then keep an idle skill by chance."""
+        starts, places = (
+            self._sigma.coverage(np, self._moments.centred(np.concatenate(rows)), np.inf)
+            for rows in zip(
+                *((s.starts[s.is_alone], s.moves.after[s.is_alone]) for s in steps), strict=True
+            )
+        )
+        length = min(self._skills.header.horizon, len(steps))
+        return float(np.linalg.norm(places - starts, axis=1).max() / length)
+
+    def _similarity(self, gate: Gate, steps: list[Stepped]) -> float:
         """φ is what the skills observe after a step, and σ_S."""
         rng, objective, moments, skills = self._rng, self._objective, self._moments, self._skills
-        steps = self._play(
-            rng, repeat(COMPOSED), lambda rows: rng.integers(self._count, size=len(rows))
-        )
         before, after, fell = (
             np.concatenate([getattr(step.moves, name) for step in steps])
             for name in ("before", "after", "fell")
         )
-        observe: Encoder = moments.encoder(skills.inputs, centred=False)
+        observe = moments.encoder(skills.inputs, centred=False)
         told = np.asarray(self._sigma(moments.centred(before), moments.centred(after)))
         features = np.hstack([observe(np, after), told])
         experience = successors.Experience(

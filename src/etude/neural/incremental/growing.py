@@ -6,7 +6,6 @@ from etude.core.arrays import Array, Arrays
 from etude.core.networks import Layers, Noise, command
 from etude.core.variables import Layout
 from etude.neural.moments import Moments
-from etude.skills.base import Header
 from etude.skills.separate import SeparateSkills
 from etude.skills.stored import layer_arrays, stored_encoder, stored_layers
 
@@ -14,8 +13,8 @@ from etude.skills.stored import layer_arrays, stored_encoder, stored_layers
 class Growing(SeparateSkills):
     """The last skill explores, and can be revised. The others act as they always do."""
 
-    def __init__(self, header: Header, arrays: Arrays, rng: np.random.Generator) -> None:
-        super().__init__(header, arrays)
+    def __init__(self, skills: SeparateSkills, rng: np.random.Generator) -> None:
+        super().__init__(skills.header, skills.arrays)
         self._rng = rng
 
     def revise(self, actor: Layers, moments: Moments) -> None:

@@ -25,6 +25,7 @@ from etude.neural.incremental.settings import Master
 from etude.neural.moments import Moments
 from etude.neural.objective import Metrics
 from etude.neural.replay import Replay, Sizes, capacity
+from etude.skills.stored import layer_arrays
 from etude.worlds.world import World
 
 _POOL = 128
@@ -44,6 +45,7 @@ class MasterLearner:
         room: int,
         rng: np.random.Generator,
     ) -> None:
+        device.start()
         self._settings, self._moments, self._room = settings, moments, room
         self._observe, self._coverage = observe, coverage
         width = world.layout.width
@@ -64,23 +66,30 @@ class MasterLearner:
         self._replay.restore(section("replay", state))
 
     def picker(
-        self, actor: Layers, count: int, rng: np.random.Generator, *, without_newest: bool = False
+        self,
+        count: int,
+        rng: np.random.Generator,
+        actor: Layers | None = None,
+        *,
+        without_newest: bool = False,
     ) -> Pick:
-        """Samples among `count` skills."""
+        """Samples among `count` skills. Without an `actor`, it waits for the latest one."""
+        layers = actor or jax.device_get(self.learner.actor.params)
         encoder = self._moments.encoder(self._observe, centred=False)
         allowed = np.arange(self._room) < count - without_newest
 
         def pick(rows: Array) -> Array:
             flag = np.full((len(rows), 1), without_newest, np.float32)
-            chosen = policy(np, actor, np.hstack([encoder(np, rows), flag]), 0)
+            chosen = policy(np, layers, np.hstack([encoder(np, rows), flag]), 0)
             return command(chosen, Noise.draw(rng, len(rows), 0, self._room), allowed)[:, -1]
 
         return pick
 
-    def actor(self, count: int) -> Layers:
-        """For exactly `count` skills, all allowed, and without the input that says so."""
-        (first, bias), *middle, (last, last_bias) = self.learner.actor.params
-        return [(first[:-1], bias), *middle, (last[:, :count], last_bias[:count])]
+    def controller(self) -> Arrays:
+        """An `Agent`'s, which has no input that forbids the newest skill."""
+        (first, bias), *others = self.learner.actor.params
+        actor = layer_arrays("actor", [(first[:-1], bias), *others])
+        return self._moments.normaliser(self._observe) | actor
 
     def remember(self, picks: Decisions) -> None:
         if not len(copies := picks.copies):

@@ -15,7 +15,7 @@ def neighbour_distance(points: Tensor, pool: Tensor, k: int) -> Tensor:
     """To the k-th nearest. A point that is in the pool is not its own neighbour."""
     squares = _squares(points, pool)
     is_in_pool = squares.min(axis=0) == 0
-    # On a CPU, k passes for the next larger value beat a sort. So equal values must differ a little.
+    # On a CPU, k passes for the next larger value beat a sort. So ties are broken first.
     order = jnp.arange(len(pool)).reshape(-1, *[1] * (squares.ndim - 1))
     squares = (squares + 1e-20) * (1 + _ROUNDING * order)
     nearest = [squares.min(axis=0)]

@@ -1,10 +1,11 @@
 """What an incremental method provides."""
 
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from etude.core.networks import Tensor
 from etude.core.priors import Prior
@@ -12,6 +13,9 @@ from etude.core.settings import IncrementalMethod
 from etude.neural.incremental.settings import Gate, Master
 from etude.neural.objective import Metrics, Params, Rewarding, Transitions
 from etude.neural.settings import SAC
+
+# A network for one skill can be smaller than one for all, and learn faster.
+_LEARNER = SAC(width=64, steps_per_update=4, learning_rate=3e-3, discount=0.98)
 
 
 class Steps(NamedTuple):
@@ -27,21 +31,12 @@ class Steps(NamedTuple):
     share: Tensor  # (): of this skill's training that is done
 
 
-class SkillSAC(SAC):
-    """A network for one skill can be smaller than one for all, and learn faster."""
-
-    width: int = Field(default=64, gt=0, le=4096)
-    steps_per_update: int = Field(default=4, gt=0, le=10_000, description="per critic update")
-    learning_rate: float = Field(default=3e-3, gt=0)
-    discount: float = Field(default=0.98, ge=0, lt=1)
-
-
 class Incremental(Rewarding, IncrementalMethod):
     """For the incremental schedule. Its batches are `Steps`, and each skill has a new model."""
 
     default_steps: ClassVar[int] = 100_000
 
-    learner: SkillSAC = SkillSAC()
+    learner: SAC = _LEARNER
     effort: float = Field(
         default=0.02, ge=0, description="the cost of ‖action‖², in typical rewards"
     )
@@ -56,6 +51,11 @@ class Incremental(Rewarding, IncrementalMethod):
     pool: int = Field(default=64, gt=1, le=4096, description="N: samples to find neighbours among")
     master: Master = Master()
     gate: Gate | None = None
+
+    @field_validator("learner", mode="before")
+    @classmethod
+    def _over_our_defaults(cls, given: Any) -> Any:
+        return _LEARNER.overlaid(given) if isinstance(given, SAC | Mapping) else given
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         """`features` counts the skill's inputs. By default there is no model."""

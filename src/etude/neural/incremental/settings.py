@@ -22,10 +22,13 @@ class Master(SAC):
 
 
 class Gate(Settings):
-    """It keeps a skill that raises the entropy by more than `margin`, and is not too similar."""
+    """It keeps a skill that moves, raises the entropy by more than `margin`, and is new."""
 
     margin: float = Field(default=0.05, description="0.05 asks for 5% more room between states")
-    similarity: float = Field(default=0.97, ge=-1, le=1, description="η")
+    travel: float = Field(
+        default=0.01, ge=0, description="the least; 1 is a typical step each step"
+    )
+    similarity: float = Field(default=0.98, ge=-1, le=1, description="η")
     neighbours: int = Field(default=32, gt=0, le=256, description="k, among 512 states")
     episodes: int = Field(default=16, gt=0, le=10_000, description="for each of its three samples")
     updates: int = Field(default=400, gt=0, le=20_000, description="of each skill's ψ")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from itertools import cycle
 from typing import Any
 
-import jax
 import numpy as np
 
 from etude.agents.options import Options
@@ -46,20 +45,21 @@ _CRITIC_HEAD_START = 0.05  # of the training: a new critic would spoil an inheri
 
 class IncrementalTrainer(BlockTrainer):
     def __init__(
-        self, objective: Incremental, config: Config, world: World, extended: Skills | None
+        self, objective: Incremental, config: Config, world: World, extended: SeparateSkills | None
     ) -> None:
         assert config.skills is not None
         self._objective, self._config, self._per_phase = objective, config, config.skills
         roles, width = config.roles, world.layout.width
         self._observe, self._coverage = Layout(roles.observe), Layout(roles.coverage)
-        self._features = Layout(roles.features)
         self._inputs = checked_inputs("observe", self._observe)
-        checked_inputs("features", self._features)
+        checked_inputs("features", Layout(roles.features))
         checked_inputs("coverage", self._coverage)
         sizes = Sizes(width, config.actions.dimensions + 1, code=1 + width)
         super().__init__(objective.learner, config, world, sizes, usual=SAC().replay)
 
-        self._kept = unstacked(extended.arrays) if extended else []
+        self._kept = extended.members if extended else []
+        self._dropped = extended.dropped if extended else []
+        self._header = Header.of(config, _ONE)
         self._inherited = extended.header.attempts if extended else ()
         self._room = len(self._kept) + config.phases * config.skills
         self._verdicts = np.zeros((0, len(gate.Verdict._fields)))  # NaN where there was no gate
@@ -89,14 +89,14 @@ class IncrementalTrainer(BlockTrainer):
         return row | {"skills": len(self._kept)}
 
     def state(self) -> Arrays:
-        kept = prefixed("kept", stacked(self._kept)) if self._kept else {}
+        kept = prefixed("kept", stacked(self._kept)) | prefixed("dropped", stacked(self._dropped))
         master = prefixed("master", self._master.state()) if self._master else {}
         own: Arrays = {"verdicts": self._verdicts, "surveyed": self._surveyed}
         return super().state() | kept | master | own
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
-        self._kept = unstacked(section("kept", state))
+        self._kept, self._dropped = (unstacked(section(n, state)) for n in ("kept", "dropped"))
         self._verdicts, self._surveyed = state["verdicts"], state["surveyed"]
         if self._master:
             self._master.restore(section("master", state))
@@ -107,8 +107,8 @@ class IncrementalTrainer(BlockTrainer):
             Attempt(phase=first + number // self._per_phase, **_known(verdict))
             for number, verdict in enumerate(self._verdicts)
         ]
-        header = self._header(len(self._kept), attempts=(*self._inherited, *attempts))
-        return SeparateSkills(header, stacked(self._kept)), {}
+        header = Header.of(self._config, _ONE, attempts=(*self._inherited, *attempts))
+        return SeparateSkills.of(header, self._kept, self._dropped), {}
 
     @property
     def _gate(self) -> Gate | None:
@@ -165,7 +165,7 @@ class IncrementalTrainer(BlockTrainer):
 
         def stepper(actors: Any) -> Callable[[], None]:
             growing.revise(actors[0], self._moments)
-            pick = self._master.picker(actors[1], count, rng) if self._master else None
+            pick = self._master.picker(count, rng, actors[1]) if self._master else None
 
             def step() -> None:
                 stepped = composition.step(pick)
@@ -186,18 +186,16 @@ class IncrementalTrainer(BlockTrainer):
 
     def _judge(self, steps: int, rng: np.random.Generator) -> Row:
         members = [*self._kept, self._newest()]
-        verdict = gate.Verdict(True, np.nan, np.nan, np.nan)
+        verdict = gate.Verdict(True, np.nan, np.nan, np.nan, np.nan)
         if self._gate:
-            picks = None
-            if master := self._master:
-                actor = jax.device_get(master.learner.actor.params)
-                without = master.picker(actor, len(members), rng, without_newest=True)
-                picks = without, master.picker(actor, len(members), rng)
-            options = self._options(SeparateSkills(self._header(len(members)), stacked(members)))
-            parts = options, self._world, self._moments, self._sigma()
-            verdict = gate.Trial(self._objective, *parts, steps, rng).verdict(self._gate, picks)
+            options = self._options(SeparateSkills.of(self._header, members))
+            trial = gate.Trial(self._objective, options, self._world, self._moments, steps, rng)
+            verdict = trial.verdict(self._gate, self._master)
         self._verdicts = np.vstack([self._verdicts, verdict])
-        self._kept = members if verdict.kept else self._kept
+        if verdict.kept:
+            self._kept = members
+        else:
+            self._dropped = [*self._dropped, members[-1]]
         return _known(self._verdicts[-1]) | {"kept": int(verdict.kept)}
 
     def _turns(self, rng: np.random.Generator) -> Iterator[int]:
@@ -254,7 +252,7 @@ class IncrementalTrainer(BlockTrainer):
         view = IncrementalView(
             observe=moments.encoder(self._observe, centred=True),
             step_size=np.float32(moments.step_size(self._observe)),
-            sigma=self._sigma(),
+            sigma=Sigma.of(moments, self._header),
             pools=np.stack([rng.choice(self._surveyed, objective.pool), *pools]),
             has_earlier=np.float32(bool(self._kept)),
             share=np.float32(self._share),
@@ -267,26 +265,15 @@ class IncrementalTrainer(BlockTrainer):
             metrics |= self._master.begin_updates(steps, count, self._share, rng, both=both)
         return metrics
 
-    def _sigma(self) -> Sigma:
-        moments, is_change = self._moments, self._config.feature_steps
-        features = moments.encoder(self._features, centred=True)
-        features = moments.in_steps(self._features) if is_change else features
-        return Sigma(moments.in_steps(self._coverage), features, np.float32(is_change))
-
     def _newest(self) -> Arrays:
         return frozen(self._state.learner.actor.params, self._moments, self._observe)
 
     def _growing(self, others: list[Arrays], rng: np.random.Generator) -> Growing:
-        members = [*others, self._newest()]
-        return Growing(self._header(len(members)), stacked(members), rng)
+        return Growing(SeparateSkills.of(self._header, [*others, self._newest()]), rng)
 
     def _options(self, skills: Skills) -> Options:
         variables, hold = self._world.layout.variables, self._objective.hold
         return Options(variables, self._world.actions, skills, hold, primitives=False)
-
-    def _header(self, count: int, **more: Any) -> Header:
-        prior = Prior(kind="discrete", size=count)
-        return Header.of(self._config, prior, networks="separate", **more)
 
 
 def _known(verdict: Array) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """One case on one seed: discover the skills, measure them, and train agents over them."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -14,11 +14,10 @@ from etude.core.arrays import Array
 from etude.papers.focused import plan
 from etude.papers.focused.plan import Case
 from etude.papers.focused.truth import Truth
+from etude.papers.paper import Result
 from etude.skills.table import TableSkills
 from etude.tabular import chains, episodes
 from etude.tabular.objective import QLearning
-
-Result: TypeAlias = dict[str, Any]  # ready for JSON
 
 BIN = 100  # episodes for each point of a curve
 _SHOWN_STARTS = {plan.FOUR_ROOMS: (3, 3), plan.FORAGE: (3, 3)}
@@ -35,8 +34,12 @@ class Job:
     def name(self) -> str:
         return f"{self.case.world}-{self.case.method}-{self.case.preset}-{self.seed}"
 
-    def run(self) -> Result:
-        began, case, truth = time.perf_counter(), self.case, truth_of(self.case.world)
+    @property
+    def cost(self) -> float:
+        return self.case.paper_steps
+
+    def run(self, folder: Path) -> Result:
+        case, truth = self.case, truth_of(self.case.world)
         if case.method == plan.PRIMITIVES:
             result: Result = {"agent": self._agents(truth.choices(None))}
         else:
@@ -55,7 +58,7 @@ class Job:
                 result["agent"]["short"] = self._agents(choices, plan.SHORT_RUN)["success"]
             if case.also_primitives:
                 result["mixed"] = self._agents(choices._replace(has_primitives=True))
-        return result | {"seconds": time.perf_counter() - began}
+        return result
 
     def _measure(self, skills: TableSkills, choices: episodes.Choices) -> Result:
         world, truth = self.case.world, truth_of(self.case.world)
@@ -112,7 +115,7 @@ class Job:
 
 
 class Results:
-    def __init__(self, results: dict[Job, Result]) -> None:
+    def __init__(self, results: Mapping[Job, Result]) -> None:
         self._results = results
 
     def of(self, world: str, method: str, preset: str = "default") -> list[Result]:

@@ -5,7 +5,8 @@ import numpy as np
 from etude.core.arrays import Array
 from etude.measures.statistics import interval
 from etude.papers.focused import plan
-from etude.papers.focused.jobs import BIN, Result, Results, curves, each, truth_of
+from etude.papers.focused.jobs import BIN, Results, curves, each, truth_of
+from etude.papers.paper import Result
 from etude.report import tables
 from etude.report.tables import Table
 

@@ -1,0 +1,1 @@
+"""The experiments of Lee and Seo (2023)."""
