@@ -7,10 +7,12 @@ from etude.envs.registration import register_ids
 
 # Names load on first use, so `etude --help` and `etude.load` never pay for JAX or Numba.
 _HOMES = {
+    "check": "api.checking",
     "discover": "api.discovery",
     "resume": "api.resuming",
     "solve": "api.solving",
     "compose": "api.composing",
+    "prune": "api.pruning",
     "compare": "study.comparing",
     "reproduce": "papers.reproducing",
     "export": "api.exporting",
@@ -34,6 +36,13 @@ _HOMES = {
     "LSD": "methods.lsd",
     "METRA": "methods.metra",
     "VIC": "methods.vic",
+    "Objective": "neural.objective",
+    "Transitions": "neural.objective",
+    "Incremental": "neural.incremental.objective",
+    "Steps": "neural.incremental.objective",
+    "Prior": "core.priors",
+    "forward": "core.networks",
+    "init_layers": "core.networks",
     "SAC": "neural.settings",
     "QLearning": "tabular.objective",
     "SkillQLearning": "tabular.objective",
@@ -54,10 +63,12 @@ register_ids()
 if TYPE_CHECKING:
     from etude.agents.agent import Agent as Agent
     from etude.agents.file import load as load
+    from etude.api.checking import check as check
     from etude.api.composing import compose as compose
     from etude.api.discovery import discover as discover
     from etude.api.evaluation import evaluate as evaluate
     from etude.api.exporting import export as export
+    from etude.api.pruning import prune as prune
     from etude.api.resuming import resume as resume
     from etude.api.solving import solve as solve
     from etude.core.errors import EnvError as EnvError
@@ -67,6 +78,9 @@ if TYPE_CHECKING:
     from etude.core.errors import NonFiniteError as NonFiniteError
     from etude.core.errors import SettingError as SettingError
     from etude.core.errors import VariableError as VariableError
+    from etude.core.networks import forward as forward
+    from etude.core.networks import init_layers as init_layers
+    from etude.core.priors import Prior as Prior
     from etude.measures.evaluation import Evaluation as Evaluation
     from etude.measures.returns import Returns as Returns
     from etude.methods.continual import Continual as Continual
@@ -78,8 +92,12 @@ if TYPE_CHECKING:
     from etude.methods.lsd import LSD as LSD
     from etude.methods.metra import METRA as METRA
     from etude.methods.vic import VIC as VIC
+    from etude.neural.incremental.objective import Incremental as Incremental
+    from etude.neural.incremental.objective import Steps as Steps
     from etude.neural.incremental.settings import Gate as Gate
     from etude.neural.incremental.settings import Master as Master
+    from etude.neural.objective import Objective as Objective
+    from etude.neural.objective import Transitions as Transitions
     from etude.neural.settings import SAC as SAC
     from etude.papers.reproducing import reproduce as reproduce
     from etude.skills.base import Skills as Skills

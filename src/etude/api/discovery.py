@@ -1,7 +1,7 @@
 """`discover`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from etude.agents.file import as_skills
@@ -15,9 +15,11 @@ from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, IncrementalMethod, Method
 from etude.core.trainer import Row, Trainer
 from etude.measures.evaluation import episode_count, measure
+from etude.methods import table
 from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
+from etude.runs.tensorboard import checked_tensorboard
 from etude.skills.base import MAX_HORIZON, Skills
 from etude.skills.separate import SeparateSkills
 from etude.tabular.objective import TabularObjective, Targeted
@@ -46,14 +48,17 @@ def discover(
     action_bounds: Bounds | None = None,
     engine: Engine | None = None,
     out: str | os.PathLike[str] | None = None,
+    tensorboard: bool = False,
     progress: bool | Display = True,
+    callback: Callable[[Row], object] | None = None,
 ) -> Skills:
     """Learn skills in `env` without its reward.
 
     Args:
         env: A Gymnasium id, "file.py:Name", "module:Name", a factory, or one instance. A list of
             them is a changing world, whose phases share the budget evenly.
-        method: A name such as "metra", or an object such as `etude.METRA(dimensions=3)`.
+        method: A name such as "metra", an object such as `etude.METRA(dimensions=3)`, or
+            "file.py:Name" for a method of your own.
         preset: "paper" learns as the method's paper does, which is far slower.
         observe: The variables that a skill sees. Default: the observation.
         features: The variables that tell skills apart. Default: `coverage`, else info's
@@ -73,10 +78,13 @@ def discover(
         action_bounds: (low, high) for continuous actions whose space is unbounded or too wide.
         engine: "tabular" or "neural". Default: tabular where the method and the states allow.
         out: A new run folder. Without it nothing is written.
+        tensorboard: Also write the log for TensorBoard, in the run folder.
         progress: False prints nothing.
+        callback: Called with each new row of the log.
     """
     method, folder = arguments.resolve_method(method, engine, preset), RunFolder.unused(out)
     extended = None if extend is None else growth.extendable(method, as_skills(extend))
+    tensorboard = checked_tensorboard(tensorboard, out)
     first, *later = find_phases(env, env_kwargs)
     with opened(
         first,
@@ -94,7 +102,8 @@ def discover(
         action_bounds=action_bounds,
         engine=engine,
     ) as (config, world):
-        run = Discovery(method, config, world, Display.of(progress), extended)
+        config = config.model_copy(update={"tensorboard": tensorboard})
+        run = Discovery(method, config, world, Display.of(progress), extended, callback)
         if folder is None:
             return run.complete(None)
         with folder.create(config, extended.save if extended else None):
@@ -179,6 +188,7 @@ def opened(
                     else is_incremental and features is None
                 ),
                 method=method.name,
+                method_reference=table.reference(method),
                 settings=method.model_dump(mode="json"),
                 engine=engine,
                 roles=roles,
@@ -203,12 +213,16 @@ class Discovery(Run[Skills]):
         world: World,
         display: Display,
         extended: Skills | None,
+        callback: Callable[[Row], object] | None,
     ) -> None:
         super().__init__(_trainer(method, config, world, extended), config, world, display)
+        self._callback = callback
 
     def _after_round(self, row: Row) -> None:
         if "kept" in row:
             self._display.note(summary.decision(row))
+        if self._callback:
+            self._callback(dict(row))
 
     def _name(self, result: Skills) -> str:
         return str(result.header.prior)

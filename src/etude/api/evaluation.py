@@ -63,12 +63,8 @@ def evaluate(
         return _returns(skills, source, episodes or TASK_EPISODES, horizon, seed)
     header = skills.header
     episodes = episode_count(header, episodes)
-    recorded = episodes * horizon * Layout(header.roles.coverage + header.roles.features).width
-    if recorded > _MOST_RECORDED:
-        raise LimitError(
-            f"{episodes:,} episodes of {horizon:,} steps would record {recorded:,} numbers; "
-            f"the limit is {_MOST_RECORDED:,}. Lower `episodes` or `horizon`."
-        )
+    recorded = Layout(header.roles.coverage + header.roles.features)
+    require_room(episodes, horizon, recorded, remedy="Lower `episodes` or `horizon`.")
     layout, steps = header.roles.layout(), 2 * episodes * horizon
     with reopened(source, layout, header.actions, COPIES, steps, learner=False) as world:
         evaluation = measure(skills, world, episodes, horizon, seed)
@@ -82,6 +78,14 @@ def evaluate(
 
         draw(evaluation, new_file(picture))
     return evaluation
+
+
+def require_room(episodes: int, horizon: int, recorded: Layout, remedy: str) -> None:
+    if (numbers := episodes * horizon * recorded.width) > _MOST_RECORDED:
+        raise LimitError(
+            f"{episodes:,} episodes of {horizon:,} steps would record {numbers:,} numbers; "
+            f"the limit is {_MOST_RECORDED:,}. {remedy}"
+        )
 
 
 def _returns(agent: Agent, source: Source, episodes: int, horizon: int, seed: int) -> Returns:

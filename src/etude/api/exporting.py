@@ -1,10 +1,8 @@
 """`export`."""
 
-import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from etude.agents.file import as_skills
@@ -12,6 +10,7 @@ from etude.api.reopening import saved_config, source_of
 from etude.core.arrays import new_file
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
+from etude.core.importing import import_extra
 from etude.skills.base import MAX_HORIZON, Skills
 from etude.worlds.probe import probe
 from etude.worlds.source import EnvLike
@@ -52,10 +51,10 @@ def export(
     given, skills = skills, as_skills(skills)
     episodes, seed = whole("episodes", episodes, 1, _MOST_EPISODES), whole("seed", seed, 0)
     horizon = optional_whole("horizon", horizon, 1, MAX_HORIZON) or skills.header.horizon
-    model = None if onnx is None else _extra("onnx", "onnx_file")
+    model = None if onnx is None else import_extra("onnx", "etude.exports.onnx_file")
     written = {}
     if minari is not None:
-        data_set = _extra("minari", "minari_set")
+        data_set = import_extra("minari", "etude.exports.minari_set")
         written["minari"] = data_set.place_of(minari)
         source = source_of(saved_config(given, env), env, env_kwargs)
         with source.closing(source.make()) as first:
@@ -66,12 +65,3 @@ def export(
         written["onnx"] = new_file(onnx)
         model.write(skills, written["onnx"])
     return written
-
-
-def _extra(name: str, module: str) -> ModuleType:
-    try:
-        return importlib.import_module(f"etude.exports.{module}")
-    except ModuleNotFoundError as error:
-        raise SettingError(
-            f"`{name}` needs the package {error.name}. Install etude with its extra: '.[{name}]'."
-        ) from error

@@ -2,6 +2,8 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Generic, TypeVar
 
 from rich.text import Text
@@ -15,6 +17,7 @@ from etude.core.trainer import Row, Trainer
 from etude.report import summary
 from etude.report.display import Display, duration
 from etude.runs.folder import Checkpoint, RunFolder
+from etude.runs.tensorboard import events
 from etude.skills.base import Skills
 from etude.worlds.world import World
 
@@ -61,14 +64,17 @@ class Run(ABC, Generic[Result]):
     def _train(self, folder: RunFolder | None) -> Result:
         trainer, world, budget = self._trainer, self._world, self._config.steps
         rows = self._restore(folder)
+        loggers: list[Callable[[Row], None]] = [folder.log] if folder else []
 
         def log(figures: Row) -> None:
             rows.append({"steps": world.steps, **figures})
-            if folder:
-                folder.log(rows[-1])
+            for logger in loggers:
+                logger(rows[-1])
 
         due = time.monotonic() + CHECKPOINT_SECONDS
-        with self._display.progress(budget) as show:
+        with self._display.progress(budget) as show, ExitStack() as cleanup:
+            if folder and self._config.tensorboard:
+                loggers.append(cleanup.enter_context(events(folder.events, rows)))
             while world.steps < budget:
                 log(trainer.round(lambda: show(world.steps, rows[-1] if rows else {})))
                 if folder and (now := time.monotonic()) >= due:
@@ -78,8 +84,9 @@ class Run(ABC, Generic[Result]):
                     due = now + max(CHECKPOINT_SECONDS, took / _CHECKPOINT_SHARE)
                 self._after_round(rows[-1])
             result, figures = trainer.finish()
-        if figures:
-            log(figures)
+            if figures:
+                log(figures)
+                self._after_round(rows[-1])
         if folder:
             result.save(folder.result_of(self._config))
         return result

@@ -19,6 +19,7 @@ from etude.neural.settings import SAC, SKILL_TASK_DEFAULTS, TASK_DEFAULTS
 from etude.report import summary
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
+from etude.runs.tensorboard import checked_tensorboard
 from etude.skills.base import MAX_HORIZON, Skills
 from etude.tabular.objective import QLearning
 from etude.worlds.naming import Names
@@ -49,6 +50,7 @@ def solve(
     engine: Engine | None = None,
     learner: SAC | QLearning | Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
+    tensorboard: bool = False,
     progress: bool | Display = True,
     callback: Callback | None = None,
 ) -> Agent:
@@ -70,6 +72,7 @@ def solve(
         learner: `etude.SAC(...)` or `etude.QLearning(...)`, or their fields by name. Fields that
             you leave out keep the defaults for tasks.
         out: A new run folder. Without it nothing is written.
+        tensorboard: Also write the log for TensorBoard, in the run folder.
         progress: False prints nothing.
         callback: Called after each round with the log's new row and the agent so far.
     """
@@ -80,7 +83,7 @@ def solve(
     engine = _engine_for(learner, arguments.checked_engine(engine))
     if skills and action_bounds is not None:
         raise SettingError("Skills bring their own `action_bounds`. Leave the argument out.")
-    folder = RunFolder.unused(out)
+    folder, tensorboard = RunFolder.unused(out), checked_tensorboard(tensorboard, out)
 
     source = find(task, env_kwargs)
     with source.closing(source.make()) as first:
@@ -122,6 +125,7 @@ def solve(
                 seed=seed,
                 horizon=horizon or min(seen.time_limit or _HORIZON_WITHOUT_LIMIT, MAX_HORIZON),
                 copies=world.copies,
+                tensorboard=tensorboard,
             )
             run = Solving(options, config, world, Display.of(progress), callback)
             if folder is None:

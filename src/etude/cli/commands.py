@@ -1,4 +1,4 @@
-"""The commands for one run. Their imports are deferred, so that `--help` answers at once."""
+"""The commands for an environment. Their imports are deferred, so that `--help` answers at once."""
 
 import json as json_format
 from pathlib import Path
@@ -9,6 +9,28 @@ from tyro.conf import arg
 import etude
 from etude.cli import flags, values
 from etude.cli.output import output, running
+
+
+def check(
+    env: Annotated[str, arg(metavar="ENV")],
+    /,
+    env_kwargs: flags.Assignments = (),
+    action_bounds: flags.Bounds = None,
+    json: bool = False,
+) -> None:
+    """Show in seconds what etude sees in an environment, and suggest a first run.
+
+    Args:
+        env: A Gymnasium id, file.py:Name or module:Name.
+        env_kwargs: Arguments for the environment.
+        action_bounds: For continuous actions whose space is unbounded or too wide.
+        json: Print the result as JSON.
+    """
+    with output(json) as display:
+        kwargs = values.assignments("--env-kwargs", sum(env_kwargs, ()))
+        found = etude.check(env, env_kwargs=kwargs, action_bounds=action_bounds, progress=display)
+    if json:
+        print(json_format.dumps(found.to_dict()))
 
 
 def discover(
@@ -31,13 +53,14 @@ def discover(
     engine: flags.Engine = None,
     settings: flags.Assignments = (),
     out: flags.Folder = None,
+    tensorboard: bool = False,
     json: bool = False,
 ) -> None:
     """Learn skills in an environment, without its reward.
 
     Args:
         env: A Gymnasium id, file.py:Name or module:Name. Several are a changing world.
-        method: One of those that `etude list` shows.
+        method: One of those that `etude list` shows, or file.py:Name for your own.
         preset: With paper, it learns as the method's paper does, which is far slower.
         observe: The variables that a skill sees. Default: the observation.
         features: The variables that tell skills apart, such as obs[0:2], a key or info.x_position.
@@ -54,11 +77,12 @@ def discover(
         engine: By default tabular, where the method and the states allow.
         settings: The method's hyperparameters, such as dimensions=3 learner.width=256.
         out: The run folder. Default: a new one under runs/.
+        tensorboard: Also write the log for TensorBoard, in the run folder.
         json: Print the result as JSON.
     """
     from etude.methods.table import build
 
-    folder = out or values.new_folder(env[-1] if env else "", method)
+    folder = out or values.new_folder(env[-1] if env else "", method.rpartition(":")[2])
     with running(folder, json) as display:
         shared = values.assignments("--env-kwargs", sum(env_kwargs, ()))
         etude.discover(
@@ -80,6 +104,7 @@ def discover(
             action_bounds=action_bounds,
             engine=engine,
             out=folder,
+            tensorboard=tensorboard,
             progress=display,
         )
 
@@ -99,50 +124,6 @@ def resume(
     """
     with running(out, json) as display:
         etude.resume(out, env or None, progress=display)
-
-
-def evaluate(
-    skills: Annotated[Path, arg(metavar="SKILLS")],
-    env: flags.Env = None,
-    /,
-    env_kwargs: flags.Assignments = (),
-    episodes: flags.Count = None,
-    horizon: flags.Count = None,
-    seed: int = 0,
-    picture: flags.File = None,
-    chains: bool = True,
-    json: bool = False,
-) -> None:
-    """Measure skills beside untrained ones, or an agent, on fresh episodes.
-
-    Args:
-        skills: A run folder, a skill file or an agent's file.
-        env: A Gymnasium id, file.py:Name or module:Name. Default: the run folder's own.
-        env_kwargs: Arguments for the environment.
-        episodes: Default: 48, or 8 for each discrete skill if that is more.
-        horizon: Episodes are cut after this many steps. Default: as in training.
-        seed: Chooses the starts and the continuous skills.
-        picture: A PNG, PDF or SVG file to draw the skills in.
-        chains: Leave out tabular skills' chain coverage, which explores the environment afresh.
-        json: Print the result as JSON.
-    """
-    from etude.report import summary
-
-    with output(json) as display:
-        evaluation = etude.evaluate(
-            skills,
-            env,
-            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
-            episodes=episodes,
-            horizon=horizon,
-            seed=seed,
-            picture=picture,
-            chains=None if chains else False,
-        )
-        is_agent = isinstance(evaluation, etude.Returns)
-        display.result((summary.returns if is_agent else summary.results)(evaluation))
-    if json:
-        print(json_format.dumps(evaluation.to_dict()))
 
 
 def list_methods(json: bool = False) -> None:
@@ -174,6 +155,7 @@ def solve(
     engine: flags.Engine = None,
     learner: flags.Assignments = (),
     out: flags.Folder = None,
+    tensorboard: bool = False,
     json: bool = False,
 ) -> None:
     """Learn to earn a task's reward by choosing among frozen skills.
@@ -192,6 +174,7 @@ def solve(
         engine: By default tabular, where all is discrete and the states fit.
         learner: The learner's hyperparameters, such as discount=0.99.
         out: The run folder. Default: a new one under runs/.
+        tensorboard: Also write the log for TensorBoard, in the run folder.
         json: Print the result as JSON.
     """
     folder = out or values.new_folder(task, "agent")
@@ -210,47 +193,6 @@ def solve(
             engine=engine,
             learner=values.assignments("--learner", sum(learner, ())),
             out=folder,
+            tensorboard=tensorboard,
             progress=display,
         )
-
-
-def export(
-    skills: Annotated[Path, arg(metavar="SKILLS")],
-    env: flags.Env = None,
-    /,
-    onnx: flags.File = None,
-    minari: flags.Text = None,
-    env_kwargs: flags.Assignments = (),
-    episodes: int = 100,
-    horizon: flags.Count = None,
-    seed: int = 0,
-    json: bool = False,
-) -> None:
-    """Write skills as an ONNX model, or their rollouts as a Minari data set.
-
-    Args:
-        skills: A run folder or a skill file.
-        env: For the rollouts. Default: the run folder's own.
-        onnx: The model's file.
-        minari: The new data set's id, such as point/metra-v0.
-        env_kwargs: Arguments for the environment.
-        episodes: How many executions to record.
-        horizon: Each is cut after this many steps. Default: as in training.
-        seed: Chooses the starts and the continuous skills.
-        json: Print the paths as JSON.
-    """
-    with output(json) as display:
-        written = etude.export(
-            skills,
-            env,
-            onnx=onnx,
-            minari=minari,
-            env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
-            episodes=episodes,
-            horizon=horizon,
-            seed=seed,
-        )
-        for path in written.values():
-            display.result(f"Wrote {path}")
-    if json:
-        print(json_format.dumps(written, default=str))

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 import tyro
 
 from etude import __version__
-from etude.cli import commands, studies
+from etude.cli import commands, saved, studies
 from etude.core.errors import EtudeError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
+    "check": commands.check,
     "discover": commands.discover,
     "resume": commands.resume,
-    "evaluate": commands.evaluate,
+    "evaluate": saved.evaluate,
+    "prune": saved.prune,
     "solve": commands.solve,
     "compare": studies.compare,
-    "export": commands.export,
+    "export": saved.export,
     "reproduce": studies.reproduce,
     "list": commands.list_methods,
 }

@@ -31,6 +31,7 @@ def compare(
     task_steps: flags.Steps = None,
     hold: flags.Count = None,
     primitives: bool = False,
+    cluster: Annotated[str | None, arg(metavar="ADDRESS", help_behavior_hint="")] = None,
     out: flags.Folder = None,
     json: bool = False,
 ) -> None:
@@ -54,6 +55,7 @@ def compare(
         task_steps: Each agent's budget. Default: 200k.
         hold: As for solve.
         primitives: As for solve.
+        cluster: Run the jobs on this Dask scheduler's workers.
         out: The study's folder; a rerun does only what it lacks. Default: one under runs/.
         json: Print the result as JSON.
     """
@@ -80,6 +82,7 @@ def compare(
             task_steps=values.steps("--task-steps", task_steps),
             hold=hold,
             primitives=primitives or None,
+            cluster=cluster,
             out=out,
             progress=display,
         )
@@ -100,7 +103,7 @@ def reproduce(
     """Repeat a paper's experiments, and show our figures beside the published ones.
 
     Args:
-        name: The paper: focused or continual.
+        name: The paper: focused, continual, or extensions for etude's own.
         parts: Of continual: maze, cheetah, gate and ant, all by default; or quick.
         seeds: How many discovery seeds.
         out: The folder; a rerun does only what it lacks. Default: runs/NAME-reproduction.

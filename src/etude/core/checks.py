@@ -3,6 +3,7 @@
 import operator
 import re
 from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 from etude.core.errors import LimitError, SettingError
@@ -22,6 +23,12 @@ def whole(name: str, value: Any, least: int, most: int = 2**53) -> int:
     if number > most:
         raise LimitError(f"`{name}` is {number:,}; the limit is {most:,}.")
     return number
+
+
+def share(name: str, value: Any) -> float:
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise SettingError(f"`{name}` must be a number from 0 to 1, not {value!r}.")
+    return float(value)
 
 
 def step_count(name: str, text: str) -> int:

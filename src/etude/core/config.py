@@ -24,11 +24,13 @@ class RunConfig(Record):
     seed: int
     horizon: int
     copies: int
+    tensorboard: bool = False
 
 
 class Config(RunConfig):
     command: Literal["discover"] = "discover"
     method: str
+    method_reference: str | None  # its name in the table, or where a user's own is imported from
     roles: Roles
     targets: dict[str, int | None] | None
     skills: int | None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from etude.core.errors import SettingError, suggest
+from etude.core.importing import import_path, import_place, not_defined
 from etude.core.settings import Method
 
 
@@ -33,7 +34,12 @@ METHODS = {
 
 
 def build(name: str, settings: Mapping[str, Any] | None = None) -> Method:
-    """Under a wrapper, the inner objective's settings may stand beside the wrapper's own."""
+    """`name` may be a user's "file.py:Name" or "module:Name".
+
+    Under a wrapper, the inner objective's settings may stand beside the wrapper's own.
+    """
+    if ":" in name:
+        return _users_own(name)(**settings or {})
     if name not in METHODS:
         raise SettingError(f"There is no method {name!r}. {suggest(name, METHODS)}")
     entry, values = METHODS[name], dict(settings or {})
@@ -43,6 +49,29 @@ def build(name: str, settings: Mapping[str, Any] | None = None) -> Method:
     wrapper, inner = _find(entry.wrapper), values.pop("objective", {})
     own = {key: values.pop(key) for key in list(values) if key in wrapper.model_fields}
     return wrapper(objective(**inner, **values), **own)
+
+
+def reference(method: Method) -> str | None:
+    """What `build` takes to make the same kind of method in another process, if anything."""
+    if entry := METHODS.get(method.name):
+        classes = _find(entry.wrapper or entry.objective), _find(entry.objective)
+        if (type(method), type(method.base)) == classes:
+            return method.name
+    return import_path(type(method)) if method.base is method else None
+
+
+def _users_own(location: str) -> type[Method]:
+    place, _, name = location.rpartition(":")
+    if not place:
+        raise SettingError(f"Write a method of your own as file.py:Name, not {location!r}.")
+    module = import_place(place, SettingError)
+    if (found := getattr(module, name, None)) is None:
+        raise SettingError(not_defined(name, module, place))
+    if not (isinstance(found, type) and issubclass(found, Method)):
+        raise SettingError(f"{location} is not a subclass of etude.Objective or etude.Incremental.")
+    if missing := sorted(found.__abstractmethods__):
+        raise SettingError(f"{location} must define {', '.join(missing)}.")
+    return found
 
 
 def _find(location: str) -> Any:

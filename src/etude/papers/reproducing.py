@@ -19,7 +19,7 @@ from etude.runs.folder import RunFolder
 from etude.study.design import seed_list
 from etude.worlds.pool import Pool
 
-PAPERS = ("focused", "continual")
+PAPERS = ("focused", "continual", "extensions")
 _TABLES = "tables.md"
 
 
@@ -34,7 +34,7 @@ def reproduce(
     """Repeat a paper's experiments, draw its figures, and return our tables by their titles.
 
     Args:
-        name: The paper: "focused" or "continual".
+        name: The paper: "focused" or "continual"; or "extensions", for what etude adds to them.
         parts: Of "continual": "maze", "cheetah", "gate" and "ant", all by default; or "quick",
             which shows the maze on one seed.
         seeds: How many discovery seeds, or which.

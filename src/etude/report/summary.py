@@ -12,9 +12,10 @@ from etude.core.config import Config, TaskConfig
 from etude.core.trainer import Row
 from etude.core.variables import Variable, names
 from etude.measures.evaluation import Evaluation
+from etude.measures.redundancy import Removal
 from etude.measures.returns import Returns
 from etude.runs.folder import RunFolder
-from etude.skills.base import Attempt
+from etude.skills.base import Attempt, Header
 
 _SCORES = {
     "cells": ("cells covered", ","),
@@ -70,7 +71,7 @@ def decision(row: Row) -> str:
 
 
 def _attempts(attempts: Sequence[Attempt]) -> Table:
-    table = _table("phase", "entropy without", "with", "similarity", "travel", "the gate")
+    table = plain_table("phase", "entropy without", "with", "similarity", "travel", "the gate")
     for attempt in attempts:
         numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity, attempt.travel
         cells = ("" if number is None else f"{number:.2f}" for number in numbers)
@@ -101,9 +102,17 @@ def results(evaluation: Evaluation) -> Group:
     return Group(*parts)
 
 
+def pruning(removed: Sequence[Removal], header: Header) -> Group:
+    table = plain_table("removed", "as", "its own cells", "similarity")
+    for skill, reason, own_share, similarity in removed:
+        table.add_row(str(skill), reason, f"{own_share:.0%}", f"{similarity:z.2f}")
+    kept = Text(f"Kept {header.prior}, which were {', '.join(map(str, header.origins))}.")
+    return Group(table, "", kept) if removed else Group(kept)
+
+
 def returns(measured: Returns) -> Table:
     means = measured.to_dict()
-    table = _table(f"{means['episodes']} fresh episodes", "mean")
+    table = plain_table(f"{means['episodes']} fresh episodes", "mean")
     table.add_row("return", f"{means['return']:.4g}")
     table.add_row("primitive steps", f"{means['length']:.1f}")
     table.add_row("decisions", f"{means['decisions']:.1f}")
@@ -112,7 +121,7 @@ def returns(measured: Returns) -> Table:
 
 
 def _scores(evaluation: Evaluation) -> Table:
-    table = _table(f"{evaluation.episodes} fresh episodes", "trained", "untrained")
+    table = plain_table(f"{evaluation.episodes} fresh episodes", "trained", "untrained")
     trained, untrained = asdict(evaluation.trained), asdict(evaluation.untrained)
     for name, (label, form) in _SCORES.items():
         if trained[name] is not None:
@@ -123,7 +132,7 @@ def _scores(evaluation: Evaluation) -> Table:
 def _per_skill(evaluation: Evaluation) -> Table:
     is_focused = bool(evaluation.header.targets)
     middle = ("target", "changes it", "side effects") if is_focused else ("distance",)
-    table = _table("skill", *middle, "steps", "falls")
+    table = plain_table("skill", *middle, "steps", "falls")
     for scores in evaluation.per_skill[:_MOST_ROWS]:
         cells = [f"{scores.reach:.3g}"]
         if scores.target is not None:
@@ -136,7 +145,7 @@ def _per_skill(evaluation: Evaluation) -> Table:
     return table
 
 
-def _table(first: str, *others: str) -> Table:
+def plain_table(first: str, *others: str) -> Table:
     table = Table(first, box=None, pad_edge=False)
     for heading in others:
         table.add_column(heading, justify="right")

@@ -57,6 +57,7 @@ class RunFolder:
         self.checkpoint_file = self.path / "checkpoint.safetensors"
         self.evaluation_file = self.path / "evaluation.json"
         self.frozen_file = self.path / "frozen.safetensors"  # the skills that an agent is given
+        self.events = self.path / "tensorboard"
         self._skills_file = self.path / "skills.safetensors"
         self._agent_file = self.path / "agent.safetensors"
         self._skills_picture = self.path / "skills.png"

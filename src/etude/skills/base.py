@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -49,11 +49,24 @@ class Header(Record):
     networks: Literal["shared", "separate"] = "shared"
     feature_steps: bool = False  # skills were told apart by the features' step-to-step change
     attempts: tuple[Attempt, ...] = ()  # of skills that were added one by one
+    origins: tuple[int, ...] = ()  # of a pruned set: each skill's number in the set it came from
 
     @classmethod
     def of(cls, config: Config, prior: Prior, **more: Any) -> Self:
         shared = ("method", "engine", "roles", "actions", "horizon", "feature_steps")
         return cls(**{name: getattr(config, name) for name in shared}, prior=prior, **more)
+
+    def only(self, kept: Sequence[int]) -> Self:
+        """For a set of just these discrete skills."""
+        tried = [attempt for attempt in self.attempts if attempt.kept]
+        first = self.prior.size - len(tried)  # earlier skills were learned together
+        changes = {
+            "prior": Prior(kind="discrete", size=len(kept)),
+            "targets": tuple(self.targets[z] for z in kept if self.targets),
+            "attempts": tuple(tried[z - first] for z in kept if z >= first),
+            "origins": tuple(kept),
+        }
+        return self.model_copy(update=changes)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -110,6 +123,10 @@ class Skills(ABC):
     def would_move(self, rows: Array) -> Array:
         """(n, prior.size): False for discrete skills that would stop at once."""
         return np.ones((len(rows), self.header.prior.size), bool)
+
+    @abstractmethod
+    def only(self, kept: Sequence[int]) -> "Skills":
+        """A set of just these discrete skills, which act as before."""
 
     @abstractmethod
     def untrained(self, rng: np.random.Generator) -> "Skills":

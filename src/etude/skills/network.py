@@ -1,6 +1,6 @@
 """Skills as one network that is told which skill to be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from etude.core.networks import actor_input, command, init_layers, input_count, 
 from etude.core.variables import Layout
 from etude.skills.base import Header, Skills
 from etude.skills.goals import Navigator
-from etude.skills.stored import layer_arrays, stored_actor, stored_encoder
+from etude.skills.stored import layer_arrays, stored_actor, stored_encoder, stored_layers
 
 
 class NetworkSkills(Skills):
@@ -49,6 +49,18 @@ class NetworkSkills(Skills):
         if self._navigator is None:
             return super().toward(goal, obs, info)
         return self._navigator.toward(goal, obs, info)
+
+    def only(self, kept: Sequence[int]) -> "NetworkSkills":
+        """The actor loses the other skills' inputs, and a model for `toward` its parts for them."""
+        gone = np.setdiff1d(np.arange(self.header.prior.size), kept)
+        arrays = dict(self.arrays)
+        arrays["actor/0/0"] = np.delete(self.actor[0][0], len(self.observe.column) + gone, axis=0)
+        if (weight := arrays.get("model/dynamics/0/0")) is not None:
+            arrays["model/dynamics/0/0"] = np.delete(weight, gone - self.header.prior.size, axis=0)
+        if phi := stored_layers("model/phi", arrays):
+            phi[-1] = phi[-1][0][:, kept], phi[-1][1][list(kept)]
+            arrays |= layer_arrays("model/phi", phi)
+        return NetworkSkills(self.header.only(kept), arrays)
 
     def untrained(self, rng: np.random.Generator) -> "NetworkSkills":
         sizes = [len(self.actor[0][0]), *(len(bias) for _, bias in self.actor)]

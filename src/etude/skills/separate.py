@@ -83,6 +83,9 @@ class SeparateSkills(Skills):
     def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
         return command(self.chosen(memory[:, 0], rows)), np.zeros(len(rows), bool)
 
+    def only(self, kept: Sequence[int]) -> "SeparateSkills":
+        return self.of(self.header.only(kept), [self.members[z] for z in kept])
+
     def untrained(self, rng: np.random.Generator) -> "SeparateSkills":
         sizes = [input_count(self.inputs), *(bias.shape[-1] for _, bias in self._actors)]
         fresh = [layer_arrays("actor", init_layers(rng, sizes)) for _ in self.encoders]

@@ -1,5 +1,7 @@
 """Skills as look-up tables."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from etude.core.arrays import Array, Arrays
@@ -64,6 +66,11 @@ class TableSkills(Skills):
         plans[:, states < 0] = STOP
         plan_of = np.where(states < 0, len(self._plans), self._plan_of[:, states])
         return plans, np.ascontiguousarray(plan_of, np.uint32)
+
+    def only(self, kept: Sequence[int]) -> "TableSkills":
+        used, plan_of = np.unique(self._plan_of[list(kept)], return_inverse=True)
+        arrays = {"plans": self._plans[used], "plan_of": plan_of.astype(self._plan_of.dtype)}
+        return TableSkills(self.header.only(kept), self.arrays | arrays)
 
     def untrained(self, rng: np.random.Generator) -> "TableSkills":
         count, states = self._plan_of.shape

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.study import file
 from etude.study.design import PRIMITIVES, Design, Methods, labelled, seed_list, untrained
+from etude.study.errands import dask_executor
 from etude.study.folder import OUTPUTS, record_design, saved_design, write_results
 from etude.study.jobs import jobs_of
 from etude.study.results import Study
@@ -46,6 +48,8 @@ def compare(
     task_steps: int | None = None,
     hold: int | None = None,
     primitives: bool | None = None,
+    executor: Executor | None = None,
+    cluster: str | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool | Display = True,
 ) -> Study:
@@ -61,6 +65,8 @@ def compare(
         task: Also solve this task with each set, trained and untrained, and with no skills.
         task_kwargs: Arguments for the task.
         task_steps: Each agent's budget in primitive steps. Default: 200,000.
+        executor: Any `concurrent.futures` executor to run the jobs. It needs no shared disk.
+        cluster: The address of a Dask scheduler to run them.
         out: The study's folder. A rerun does only the jobs that it lacks.
     """
     given = {name: value for name, value in locals().items() if value is not None}
@@ -87,7 +93,11 @@ def compare(
     )
     if targets is not None and not any(isinstance(m, Targeted) for m in design.methods.values()):
         raise SettingError("`targets` needs a focused method such as 'focused-vic'.")
+    if not isinstance(executor, Executor | None) or (executor and cluster):
+        raise SettingError("Give a `concurrent.futures` `executor` or a `cluster`, and not both.")
     with ExitStack() as cleanup:
+        if cluster:
+            executor = cleanup.enter_context(dask_executor(cluster))
         folder = Path(out or cleanup.enter_context(tempfile.TemporaryDirectory())).expanduser()
         design = _equalised(design, saved_design(folder).get("shared", {}))
         with writing(folder):
@@ -95,7 +105,7 @@ def compare(
         cleanup.enter_context(RunFolder(folder).locked())
         record_design(design, folder)
         jobs = jobs_of(design, chosen, folder)
-        outcomes = zip([job.seed for job in jobs], complete(jobs, display), strict=True)
+        outcomes = zip([job.seed for job in jobs], complete(jobs, display, executor), strict=True)
         rows = [row for label in design.methods for row in (label, untrained(label))]
         study = Study(rows + [PRIMITIVES] * bool(design.task), chosen, list(outcomes))
         display.table(study.table())

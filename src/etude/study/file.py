@@ -12,7 +12,7 @@ from etude.core.text import read_text
 from etude.methods import table
 
 _KINDS: dict[tuple[type, ...], tuple[str, tuple[str, ...]]] = {
-    (str,): ("text in quotes", ("env", "task", "out")),
+    (str,): ("text in quotes", ("env", "task", "cluster", "out")),
     (dict,): ("a table, such as {name = 1}", ("env_kwargs", "task_kwargs")),
     (str, list): ("a name or a list of names", ("observe", "features", "coverage")),
     (str, list, dict): ("a name, a list or a table", ("methods", "targets")),
@@ -61,18 +61,25 @@ def _converted(key: str, value: Any, folder: Path) -> Any:
         raise SettingError("`env` must be an environment, not another study.")
     if key == "out":
         return folder / Path(value).expanduser()
-    if key in ("env", "task") and ".py:" in value:
-        return str(folder / Path(value).expanduser())
     if key == "methods" and isinstance(value, dict):
-        return {label: _method(label, given) for label, given in value.items()}
+        return {label: _method(label, given, folder) for label, given in value.items()}
+    if key == "methods" and isinstance(value, list):
+        return [_located(name, folder) for name in value]
+    if key in ("env", "task", "methods"):
+        return _located(value, folder)
     return value
 
 
-def _method(label: str, given: Any) -> Any:
+def _located(name: Any, folder: Path) -> Any:
+    is_file = isinstance(name, str) and ".py:" in name
+    return str(folder / Path(name).expanduser()) if is_file else name
+
+
+def _method(label: str, given: Any, folder: Path) -> Any:
     """A name, or a table of settings whose `method` is the label unless it says otherwise."""
     if not isinstance(given, dict):
-        return given
-    return table.build(str(given.pop("method", label)), given)
+        return _located(given, folder)
+    return table.build(_located(str(given.pop("method", label)), folder), given)
 
 
 def _line(text: str, key: str) -> str:

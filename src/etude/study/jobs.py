@@ -21,6 +21,8 @@ from etude.study.design import PRIMITIVES, Design, folder_name, untrained
 
 STARTS = 24  # of the evaluation: with two continuous skills from each, METRA's 48 episodes
 
+RESULT = "result.json"
+
 _CURVES = ("return", "reach", "states")
 
 
@@ -65,7 +67,7 @@ class Job:
     def saved(self) -> Result | None:
         """A result that cannot be read is measured again."""
         try:
-            return Result.model_validate_json((self.path / "result.json").read_bytes())
+            return Result.model_validate_json((self.path / RESULT).read_bytes())
         except (OSError, ValueError):
             return None
 
@@ -81,7 +83,7 @@ class Job:
             curves = {n: [(row["steps"], row[n]) for row in log if n in row] for n in _CURVES}
             shown = next(({name: points} for name, points in curves.items() if points), {})
             result = Result.model_validate({"measures": measures, "curves": {self.row: shown}})
-            write_atomically(self.path / "result.json", result.model_dump_json().encode())
+            write_atomically(self.path / RESULT, result.model_dump_json().encode())
         except EtudeError as error:
             return self.failure(str(error))
         except Exception:
@@ -91,7 +93,9 @@ class Job:
     def _discover(self) -> dict[str, dict[str, float]]:
         design = self.design
         if RunFolder(self.path).config_file.exists():
-            skills = resume(self.path, design.env, progress=False)
+            skills = resume(
+                self.path, design.env, method=design.methods[self.label], progress=False
+            )
         else:
             method, given = design.methods[self.label], design.discovery_of(self.label)
             skills = discover(design.env, method, **given, **self._own_arguments())

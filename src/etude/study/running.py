@@ -1,13 +1,14 @@
 """Do the jobs that a study's folder lacks."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from pathlib import Path
+from typing import Any
 
 import cloudpickle
 
-from etude.core.errors import EnvError
 from etude.report.display import Display
+from etude.study import errands
 from etude.study.design import Design
 from etude.study.jobs import Failure, Job, Result
 from etude.worlds.pool import Pool
@@ -15,7 +16,9 @@ from etude.worlds.pool import Pool
 _NO_SKILLS = "Not run, since its skills were not discovered."
 
 
-def complete(jobs: Sequence[Job], display: Display) -> list[Result | Failure]:
+def complete(
+    jobs: Sequence[Job], display: Display, executor: Executor | None
+) -> list[Result | Failure]:
     """In the order of `jobs`, in which each comes after the one that it needs."""
     outcomes: dict[Path, Result | Failure] = {j.path: r for j in jobs if (r := j.saved())}
     missing = [job for job in jobs if job.path not in outcomes]
@@ -37,25 +40,41 @@ def complete(jobs: Sequence[Job], display: Display) -> list[Result | Failure]:
                 else:
                     yield job
 
-    if _can_travel(jobs[0].design):
-        _in_workers(len(missing), ready, record)
+    if executor:
+        design, away = errands.packed(jobs[0].design), executor
+
+        def send(job: Job) -> Future[Any]:
+            ticket = job.label, job.seed, job.kind
+            return away.submit(errands.run, design, ticket, errands.luggage(job))
+
+        _in_workers(ready, send, lambda job, back: errands.unpack(job, *back), record)
+    elif _can_travel(jobs[0].design):
+        with Pool(len(missing)) as pool:
+            _in_workers(ready, lambda job: pool.submit(job.run), lambda _, back: back, record)
     for job in ready():
         record(job, job.run())
     return [outcomes[job.path] for job in jobs]
 
 
 def _in_workers(
-    count: int, ready: Callable[[], Iterator[Job]], record: Callable[[Job, Result | Failure], None]
+    ready: Callable[[], Iterator[Job]],
+    send: Callable[[Job], Future[Any]],
+    receive: Callable[[Job, Any], Result | Failure],
+    record: Callable[[Job, Result | Failure], None],
 ) -> None:
-    running: dict[Future[Result | Failure], Job] = {}
-    with Pool(count) as pool:
-        while running := running | {pool.submit(job.run): job for job in ready()}:
+    """A job reports its own errors, so one from a future means that its worker was lost."""
+    running: dict[Future[Any], Job] = {}
+    try:
+        while running := running | {send(job): job for job in ready()}:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job = running.pop(future)
-                try:
-                    record(job, future.result())
-                except EnvError as death:
-                    record(job, job.failure(str(death)))
+                if future.cancelled() or (error := future.exception()):
+                    record(job, job.failure("Cancelled." if future.cancelled() else str(error)))
+                else:
+                    record(job, receive(job, future.result()))
+    finally:
+        for future in running:
+            future.cancel()
 
 
 def _can_travel(design: Design) -> bool:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +10,7 @@ from gymnasium import spaces
 
 from etude.core.arrays import Array
 from etude.core.errors import EtudeError, VariableError, suggest
-from etude.core.variables import Roles, Variable
+from etude.core.variables import MAX_INPUTS, Roles, Variable
 from etude.worlds.spaces import Member, Space, members, value_count, variable_of
 
 Names: TypeAlias = str | Sequence[str]
@@ -53,7 +52,9 @@ class Catalogue:
         if wanted is not None:
             told_by = self.select(wanted)
         else:
-            told_by = self._position() or (seen if observe is None else self._usable() or seen)
+            told_by = self._position() or (
+                seen if observe is None else self.sorted_members()[0] or seen
+            )
             if targets:
                 told_by = self._around(self.select(targets), told_by)
         covered = told_by if coverage is None else self.select(coverage)
@@ -67,6 +68,27 @@ class Catalogue:
 
     def observation(self) -> list[Variable]:
         return self._leaves(self._everything[0])
+
+    def sorted_members(self) -> tuple[list[Variable], list[str]]:
+        """The observation's usable variables, and why each other member is not."""
+        usable, problems = [], []
+        for member in self._everything:
+            if not isinstance(member.space, _CONTAINERS):
+                try:
+                    usable += self._leaves(member)
+                except EtudeError as error:
+                    problems.append(str(error))
+        return usable, problems
+
+    def info(self) -> list[Variable]:
+        """The entries that were there each time, at one size that a network could take."""
+        return [
+            self._from_info(name)
+            for name, (_, value) in self._numbers[0].items()
+            if all(name in seen and seen[name][1].size == value.size for seen in self._numbers)
+            and value.size <= MAX_INPUTS
+            and np.isfinite(value).all()
+        ]
 
     def require(self, variables: Iterable[Variable]) -> None:
         """Raise unless the observation space has these saved variables, at their saved sizes."""
@@ -125,15 +147,6 @@ class Catalogue:
             return [v for i in variable_of(root).picks for v in self._resolve(f"obs[{i}]")]
         inside = members(space, root.name, root.path)
         return [variable_of(m) for m in inside if not isinstance(m.space, _CONTAINERS)]
-
-    def _usable(self) -> list[Variable]:
-        """The observation's variables, less those that `observe` was needed to leave out."""
-        usable = []
-        for member in self._everything:
-            if not isinstance(member.space, _CONTAINERS):
-                with suppress(EtudeError):
-                    usable += self._leaves(member)
-        return usable
 
     def _from_info(self, name: str) -> Variable:
         if not all(name in numbers for numbers in self._numbers):

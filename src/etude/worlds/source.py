@@ -1,22 +1,19 @@
 """Turn what a user passes as `env` into a way to make environments."""
 
 import ast
-import importlib
-import importlib.util
-import sys
-import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeAlias
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from etude.core.config import Reference
-from etude.core.errors import EnvError, suggest
+from etude.core.errors import EnvError
+from etude.core.importing import import_path, import_place, lasting_place, not_defined
 from etude.worlds.mujoco_log import mujoco_warnings
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
@@ -30,6 +27,20 @@ class Source:
     reference: Reference | None = None
     borrowed: bool = False  # the user's own instance: never copied, never closed
     is_id: bool = False  # so every copy is alike, which a factory's need not be
+
+    def direct(self) -> "Source":
+        """The same, holding the code itself and not its place, so that it can be sent away."""
+        factory = self.factory
+        if isinstance(factory, partial) and factory.func is _call:
+            place, name, kwargs = factory.args
+            factory = partial(getattr(import_place(place), name), **kwargs)
+        elif isinstance(factory, partial) and self.is_id and isinstance(factory.args[0], EnvSpec):
+            spec = factory.args[0]
+            if isinstance(spec.entry_point, str):
+                creator: Any = load_env_creator(spec.entry_point)
+                spec = replace(spec, entry_point=creator)
+            factory = partial(gymnasium.make, spec, **factory.keywords)
+        return replace(self, factory=factory)
 
     def make(self) -> Env:
         try:
@@ -78,7 +89,7 @@ def find(env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> Source:
         return Source(spec.id if spec else type(env).__name__, lambda: instance, borrowed=True)
     if callable(env):
         name = getattr(env, "__name__", type(env).__name__)
-        return Source(name, partial(env, **kwargs), _reference(_import_path(env), kwargs))
+        return Source(name, partial(env, **kwargs), _reference(import_path(env), kwargs))
     raise EnvError(
         f"`env` is a {type(env).__name__}. Pass one Gymnasium id, 'file.py:Name', "
         "'module:Name', factory or environment; etude makes the copies itself."
@@ -117,19 +128,14 @@ def _from_text(text: str, kwargs: dict[str, Any]) -> Source:
         raise EnvError(f"Name the class or function in the file too, as in {text}:MyEnv.")
     if place.endswith(".py"):
         place = str(Path(place).expanduser().resolve())
-    module = _import(place) if place else None
-    reference = _reference(f"{_lasting_place(module)}:{name}" if module else name, kwargs)
+    module = import_place(place) if place else None
+    reference = _reference(f"{lasting_place(module)}:{name}" if module else name, kwargs)
     if module is not None and hasattr(module, name):
         inner = find(getattr(module, name), kwargs)
         factory = inner.factory if inner.borrowed else partial(_call, place, name, kwargs)
         return Source(name, factory, reference, inner.borrowed)
     if module is not None and name not in gymnasium.registry:
-        defined = [
-            key
-            for key, value in vars(module).items()
-            if getattr(value, "__module__", None) == module.__name__
-        ]
-        raise EnvError(f"{place} has no {name!r}. {suggest(name, defined)}")
+        raise EnvError(not_defined(name, module, place))
     # A spec, unlike an id, means the same in a worker that has not run the user's `register`.
     spec = gymnasium.registry.get(name, name)
     return Source(name, partial(gymnasium.make, spec, **_unchecked(kwargs)), reference, is_id=True)
@@ -141,62 +147,7 @@ def _unchecked(kwargs: dict[str, Any]) -> dict[str, Any]:
 
 
 def _call(place: str, name: str, kwargs: dict[str, Any]) -> Env:
-    return getattr(_import(place), name)(**kwargs)
-
-
-def _import(place: str) -> ModuleType:
-    if place.endswith(".py"):
-        return _import_file(Path(place))
-    _search(Path.cwd())
-    try:
-        return importlib.import_module(place)
-    except ModuleNotFoundError as error:
-        if not f"{place}.".startswith(f"{error.name}."):
-            raise
-        raise EnvError(f"There is no module {place!r}. For a file, write 'file.py:Name'.") from None
-
-
-def _import_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise EnvError(f"There is no file {path}.")
-    # Named after the content too, so that a notebook sees the file's edits.
-    name = f"{path.stem}_{zlib.crc32(bytes(path) + path.read_bytes()):08x}"
-    if name not in sys.modules:
-        _search(path.parent)
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec is not None and spec.loader is not None
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-def _search(folder: Path) -> None:
-    """Let a user's code import its neighbours, as it could when run as a script."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-
-
-def _import_path(factory: Callable[..., Env]) -> str | None:
-    """None for what lives in the main script: importing that would run it again."""
-    module, name = getattr(factory, "__module__", ""), getattr(factory, "__qualname__", "")
-    found = getattr(sys.modules.get(module), name, None) is factory
-    return (
-        f"{_lasting_place(sys.modules[module])}:{name}" if found and module != "__main__" else None
-    )
-
-
-def _lasting_place(module: ModuleType) -> str:
-    """A lone file goes by its path, so that it is found from any working folder."""
-    file = getattr(module, "__file__", None) or ""
-    return (
-        str(Path(file).resolve())
-        if file.endswith(".py") and not module.__package__
-        else module.__name__
-    )
+    return getattr(import_place(place), name)(**kwargs)
 
 
 def _reference(env: str | None, kwargs: dict[str, Any]) -> Reference | None:

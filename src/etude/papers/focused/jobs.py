@@ -41,7 +41,7 @@ class Job:
     def run(self, folder: Path) -> Result:
         case, truth = self.case, truth_of(self.case.world)
         if case.method == plan.PRIMITIVES:
-            result: Result = {"agent": self._agents(truth.choices(None))}
+            result: Result = {"agent": self.agents(truth.choices(None))}
         else:
             skills = discover(
                 f"etude/{case.world}-v0",
@@ -53,11 +53,11 @@ class Job:
             )
             assert isinstance(skills, TableSkills)
             choices = truth.choices(skills)
-            result = self._measure(skills, choices) | {"agent": self._agents(choices)}
+            result = self._measure(skills, choices) | {"agent": self.agents(choices)}
             if case.method.startswith("focused"):
-                result["agent"]["short"] = self._agents(choices, plan.SHORT_RUN)["success"]
+                result["agent"]["short"] = self.agents(choices, plan.SHORT_RUN)["success"]
             if case.also_primitives:
-                result["mixed"] = self._agents(choices._replace(has_primitives=True))
+                result["mixed"] = self.agents(choices._replace(has_primitives=True))
         return result
 
     def _measure(self, skills: TableSkills, choices: episodes.Choices) -> Result:
@@ -93,7 +93,7 @@ class Job:
             paths.append(path)
         return paths
 
-    def _agents(self, choices: episodes.Choices, length: int = plan.EPISODES) -> Result:
+    def agents(self, choices: episodes.Choices, length: int = plan.EPISODES) -> Result:
         """For each run: `curves` while it learns, and the means of its tests afterwards."""
         truth, seeds = truth_of(self.case.world), self._rng().integers(2**31, size=self.case.runs)
         runs = [

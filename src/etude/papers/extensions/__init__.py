@@ -1,0 +1,1 @@
+"""The experiments on what etude adds to the two papers."""

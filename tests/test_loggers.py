@@ -1,0 +1,51 @@
+import json
+import struct
+
+import pytest
+from tensorboardX.proto.event_pb2 import Event
+from toys import Errand, Switches, discover, solve
+
+import etude
+from etude.api import run
+
+
+def scalars(folder, name):
+    """An event file is records of a length, a checksum, the event, and a checksum."""
+    (file,) = (folder / "tensorboard").iterdir()
+    data, found = file.read_bytes(), []
+    while data:
+        (length,) = struct.unpack_from("<Q", data)
+        event, data = Event.FromString(data[12 : 12 + length]), data[16 + length :]
+        found += [(event.step, v.simple_value) for v in event.summary.value if v.tag == name]
+    return found
+
+
+def log_of(folder):
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def test_the_callback_and_tensorboard_get_each_row_once_across_a_resume(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(run, "_CHECKPOINT_SHARE", float("inf"))
+    rows = []
+
+    def stop_after_two(row):
+        rows.append(row)
+        if len(rows) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        discover(Switches, "vic", 12_800, out=tmp_path, tensorboard=True, callback=stop_after_two)
+    etude.resume(tmp_path, progress=False, callback=rows.append)
+    assert rows == log_of(tmp_path)
+    assert scalars(tmp_path, "states") == [(r["steps"], r["states"]) for r in rows if "states" in r]
+
+
+def test_solve_writes_for_tensorboard_too(tmp_path):
+    solve(Errand, None, 6400, out=tmp_path, tensorboard=True)
+    assert scalars(tmp_path, "episodes") == [(r["steps"], r["episodes"]) for r in log_of(tmp_path)]
+
+
+def test_tensorboard_needs_a_folder():
+    with pytest.raises(etude.SettingError, match="needs `out`"):
+        discover(Switches, "vic", tensorboard=True)
