@@ -2,21 +2,10 @@ import json
 
 import numpy as np
 import pytest
-from toys import Point, Switches, discover, execute
+from toys import Point, Switches, discover, execute, steady
 
 import etude
 from etude.cli.main import main
-from etude.skills.separate import SeparateSkills
-
-
-def steady(like, *actions):
-    """Skills that each repeat one action."""
-    members = [
-        {"mean": np.zeros(2), "scale": np.ones(2)}
-        | {"actor/0/0": np.zeros((2, 5)), "actor/0/1": np.array([*np.arctanh(action), 0, 0, 0])}
-        for action in actions
-    ]
-    return SeparateSkills.of(like.header, members)
 
 
 def test_idle_duplicate_and_superseded_skills_go(point_skills, capsys):

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 import etude
+from etude.skills.separate import SeparateSkills
 
 
 class Toy(gymnasium.Env):
@@ -202,3 +203,13 @@ class Eastward(Point):
 
 def solve(task, skills, steps, **options):
     return etude.solve(task, skills, steps=steps, progress=False, **options)
+
+
+def steady(like, *actions):
+    """Skills that each repeat one action."""
+    members = [
+        {"mean": np.zeros(2), "scale": np.ones(2)}
+        | {"actor/0/0": np.zeros((2, 5)), "actor/0/1": np.array([*np.arctanh(action), 0, 0, 0])}
+        for action in actions
+    ]
+    return SeparateSkills.of(like.header, members)

@@ -38,7 +38,7 @@ class Actions(Record):
                 and self.dtype in np.sctypeDict
                 and np.dtype(self.dtype).kind in "biuf"
                 and len(self.low) == len(self.high) == math.prod(self.shape)
-                and all(low <= high for low, high in zip(self.low, self.high, strict=True))
+                and all(-3e38 < a <= b < 3e38 for a, b in zip(self.low, self.high, strict=True))
             )
         if not sound:
             raise ValueError("the parts of the action space do not fit together")

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from etude.core.arrays import Array
-from etude.measures.evaluation import CELL_EPISODES, Evaluation
+from etude.measures.episodes import CELL_EPISODES
+from etude.measures.evaluation import Evaluation
 from etude.report.figures import figure_file
 from etude.skills.rollouts import Rollouts
 

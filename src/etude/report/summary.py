@@ -14,6 +14,7 @@ from etude.core.variables import Variable, names
 from etude.measures.evaluation import Evaluation
 from etude.measures.redundancy import Removal
 from etude.measures.returns import Returns
+from etude.measures.verdict import Verdict
 from etude.runs.folder import RunFolder
 from etude.skills.base import Attempt, Header
 
@@ -22,6 +23,7 @@ _SCORES = {
     "reach": ("distance from the start", ".3g"),
     "spread": ("distance between skills", ".3g"),
     "closest_pair": ("  between the closest two", ".3g"),
+    "separation": ("  between their mean places", ".3g"),
     "accuracy": ("told apart by final state", ".0%"),
     "outcomes": ("clean outcomes of a start", ".1f"),
     "clean_fetch_rate": ("clean fetches", ".0%"),
@@ -89,17 +91,17 @@ def results(evaluation: Evaluation) -> Group:
         parts += ["", _per_skill(evaluation)]
     if any(attempt.similarity is not None for attempt in evaluation.header.attempts):
         parts += ["", _attempts(evaluation.header.attempts)]
-    if evaluation.uncontrolled:
-        listed = ", ".join(evaluation.uncontrolled[:12])
-        more = ", ..." * (len(evaluation.uncontrolled) > 12)
-        parts += ["", Text(f"Not controlled (actions had no effect): {listed}{more}")]
-    if not evaluation.better_than_untrained:
-        warning = (
-            "These skills are no better than untrained ones. Check that actions change the "
-            "features, or give more steps."
-        )
-        parts += ["", Text(warning, style="bold red")]
-    return Group(*parts)
+    return Group(*parts, "", _verdict(evaluation.verdict))
+
+
+def _verdict(verdict: Verdict) -> Text:
+    text = Text("Verdict: ", style="bold")
+    if verdict.passed:
+        text.append("passed. The skills are better than untrained ones.", style="green")
+    else:
+        text.append("failed.", style="red")
+    lines = (f"\n  {finding.text} {finding.remedy}".rstrip() for finding in verdict.findings)
+    return Text.assemble(text, *lines)
 
 
 def pruning(removed: Sequence[Removal], header: Header) -> Group:

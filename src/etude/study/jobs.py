@@ -15,7 +15,7 @@ from etude.api.solving import solve
 from etude.core.arrays import write_atomically
 from etude.core.errors import EtudeError
 from etude.core.settings import Record
-from etude.measures.evaluation import skills_per_start
+from etude.measures.episodes import skills_per_start
 from etude.runs.folder import RunFolder
 from etude.study.design import PRIMITIVES, Design, folder_name, untrained
 
