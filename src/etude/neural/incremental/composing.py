@@ -1,6 +1,6 @@
 """Train a master over frozen skills."""
 
-from itertools import repeat
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -28,8 +28,10 @@ def train_master(
 ) -> None:
     """`moments` are the master's. `both` also learns to do without the last skill."""
     count, length = options.skill_choices, -(-BLOCK // world.copies)
+    # Changing gait costs speed, so picks at random never show what a skill does if it is kept up.
+    turns = chain.from_iterable((z, *[COMPOSED] * 2) for z in cycle(range(count)))
     for episodes in rounds(world, horizon, steps, rng):
-        composition = Composition(options, episodes, repeat(COMPOSED))
+        composition = Composition(options, episodes, turns)
         while episodes.left:
             pick = master.picker(count, rng)
             master.begin_updates(BLOCK, count, world.steps / steps, rng, both=both)

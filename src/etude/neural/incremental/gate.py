@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import cycle, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -58,29 +58,39 @@ class Trial:
         self._sigma = Sigma.of(moments, self._skills.header)
         self._steps, self._rng, self._count = steps, rng, options.skill_choices
 
-    def verdict(self, gate: Gate, master: MasterLearner | None) -> Verdict:
-        """Without a master to compose them, each skill runs alone."""
-        seed, entropies, count = self._rng.integers(2**31), [], self._count
-        for without_newest in True, False:
-            turns = repeat(COMPOSED) if master else cycle(range(count - without_newest)[::-1])
-            pick = (
-                master.picker(count, self._rng, without_newest=without_newest) if master else None
-            )
-            rng = np.random.default_rng(seed)  # both from the same starts
-            steps = self._play(rng, turns, pick)
-            rows = self._moments.centred(np.concatenate([step.moves.after for step in steps]))
-            rows = rows[rng.permutation(len(rows))[:_STATES]]
-            entropies.append(entropy(self._sigma.coverage(np, rows, np.inf), gate.neighbours))
+    def verdict(
+        self, gate: Gate, master: MasterLearner | None, best: Array
+    ) -> tuple[Verdict, Array]:
+        """Without a master to compose them, each skill runs alone.
+
+        `best` is the widest sample (n, width) of the kept skills' states so far in this phase, and
+        is returned as it now stands. It counts if the master does worse without the new skill,
+        which it has had the least practice at.
+        """
+        seed = self._rng.integers(2**31)  # both begin from the same starts
+        old, new = (self._states(master, seed, without_newest=flag) for flag in (True, False))
+
+        def entropy_of(rows: Array) -> float:
+            places = self._sigma.coverage(np, self._moments.centred(rows), np.inf)
+            return entropy(places, gate.neighbours)
+
+        old = max(old, best, key=entropy_of) if master and len(best) else old
+        without, with_it = entropy_of(old), entropy_of(new)
         turns = cycle([self._count - 1, *[COMPOSED] * (_ALONE - 1)])
         steps = self._play(
             self._rng, turns, lambda rows: self._rng.integers(self._count, size=len(rows))
         )
-        (without, with_it), similarity = entropies, self._similarity(gate, steps)
-        travel = self._travel(steps)
+        similarity, travel = self._similarity(gate, steps), self._travel(steps)
         is_useful = with_it > without + gate.margin and travel >= gate.travel
-        return Verdict(
-            is_useful and similarity < gate.similarity, without, with_it, similarity, travel
-        )
+        is_kept = is_useful and similarity < gate.similarity
+        return Verdict(is_kept, without, with_it, similarity, travel), new if is_kept else old
+
+    def _states(self, master: MasterLearner | None, seed: Any, *, without_newest: bool) -> Array:
+        rng, count = np.random.default_rng(seed), self._count
+        turns = repeat(COMPOSED) if master else cycle(range(count - without_newest)[::-1])
+        pick = master.picker(count, self._rng, without_newest=without_newest) if master else None
+        rows = np.concatenate([step.moves.after for step in self._play(rng, turns, pick)])
+        return rows[rng.permutation(len(rows))[:_STATES]]
 
     def _travel(self, steps: list[Stepped]) -> float:
         """The entropies are estimates, and would now and then keep an idle skill by chance."""

@@ -24,7 +24,7 @@ class Master(SAC):
 class Gate(Settings):
     """It keeps a skill that moves, raises the entropy by more than `margin`, and is new."""
 
-    margin: float = Field(default=0.05, description="0.05 asks for 5% more room between states")
+    margin: float = Field(default=0.1, description="0.1 asks for 10% more room between states")
     travel: float = Field(
         default=0.01, ge=0, description="the least; 1 is a typical step each step"
     )

@@ -64,6 +64,7 @@ class IncrementalTrainer(BlockTrainer):
         self._room = len(self._kept) + config.phases * config.skills
         self._verdicts = np.zeros((0, len(gate.Verdict._fields)))  # NaN where there was no gate
         self._surveyed = np.zeros((_SURVEYED, 2, width), np.float32)
+        self._widest = np.zeros((0, width))  # see `Trial.verdict`
         self._begin_afresh(np.random.default_rng(config.seed))
 
     def round(self, tick: Tick) -> Row:
@@ -82,7 +83,8 @@ class IncrementalTrainer(BlockTrainer):
         if world.steps == start:
             if not is_later:
                 self._forget()
-            self._survey(survey, rng)
+                self._widest = self._widest[:0]
+            self._survey(survey, rng, is_later > 0)
         row: Row = {"phase": phase, "attempt": attempt} | self._train(rng, tick)
         if world.steps == self._training.stop:
             row |= self._judge(sample, rng)
@@ -91,13 +93,18 @@ class IncrementalTrainer(BlockTrainer):
     def state(self) -> Arrays:
         kept = prefixed("kept", stacked(self._kept)) | prefixed("dropped", stacked(self._dropped))
         master = prefixed("master", self._master.state()) if self._master else {}
-        own: Arrays = {"verdicts": self._verdicts, "surveyed": self._surveyed}
+        own: Arrays = {
+            "verdicts": self._verdicts,
+            "surveyed": self._surveyed,
+            "widest": self._widest,
+        }
         return super().state() | kept | master | own
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
         self._kept, self._dropped = (unstacked(section(n, state)) for n in ("kept", "dropped"))
         self._verdicts, self._surveyed = state["verdicts"], state["surveyed"]
+        self._widest = state["widest"]
         if self._master:
             self._master.restore(section("master", state))
 
@@ -136,12 +143,14 @@ class IncrementalTrainer(BlockTrainer):
             parts = world, self._moments, world.layout, self._coverage
             self._master = MasterLearner(objective.master, *parts, self._room, rng)
 
-    def _survey(self, steps: int, rng: np.random.Generator) -> None:
+    def _survey(self, steps: int, rng: np.random.Generator, is_later: bool) -> None:
         self._begin_afresh(rng)
         kept, actor = len(self._kept), self._state.learner.actor.params
         dimensions = self._world.actions.dimensions
         strangers = [biased(actor, dimensions, rng) for _ in range(self._strangers)]
         members = self._kept + [frozen(each, self._moments, self._observe) for each in strangers]
+        if strangers and is_later and not self._verdicts[-1, 0]:
+            members[kept] = self._dropped[-1]  # so that gains too small to keep still add up
         options, horizon = self._options(self._growing(members, rng)), self._config.horizon
         turns = cycle(range(max(len(members), 1)))
         seen = list(play(options, self._world, horizon, steps, rng, turns))
@@ -190,7 +199,7 @@ class IncrementalTrainer(BlockTrainer):
         if self._gate:
             options = self._options(SeparateSkills.of(self._header, members))
             trial = gate.Trial(self._objective, options, self._world, self._moments, steps, rng)
-            verdict = trial.verdict(self._gate, self._master)
+            verdict, self._widest = trial.verdict(self._gate, self._master, self._widest)
         self._verdicts = np.vstack([self._verdicts, verdict])
         if verdict.kept:
             self._kept = members

@@ -86,7 +86,7 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "maze": Part("maze", MAZES, 3, 300_000, MAZES, 60_000, (MEDIUM,), 100_000, ablation_seeds=5),
+    "maze": Part("maze", MAZES, 3, 300_000, MAZES, 100_000, (MEDIUM,), 100_000, ablation_seeds=5),
     "cheetah": Part("cheetah", COURSES, 3, 1_800_000, (MIXED,), 150_000, SEQUENCES, 500_000, 1),
     "gate": Part("gate", COURSES[:2], 5, 1_000_000, COURSES[:2], 60_000, planted_steps=50_000),
     "ant": Part("ant", (ANT,), 10, 500_000, planted_steps=6400),

@@ -42,4 +42,5 @@ def verdict_on(
         )
         train_master(master, options, world, moments, header.horizon, steps, rng, both=True)
         trial = Trial(method, options, world, moments, method.gate.episodes * header.horizon, rng)
-        return trial.verdict(method.gate, master if method.selector == "master" else None)
+        selector = master if method.selector == "master" else None
+        return trial.verdict(method.gate, selector, best=np.zeros(0))[0]
