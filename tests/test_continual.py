@@ -13,8 +13,12 @@ import etude
 from etude.api import run
 from etude.cli.main import main
 from etude.core.arrays import section
+from etude.neural.incremental.growing import frozen, thawed
+from etude.neural.moments import Moments
+from etude.papers.continual import plan
 from etude.papers.continual.planting import useless, verdict_on
 from etude.runs.folder import RunFolder
+from etude.skills.separate import SeparateSkills
 from etude.worlds.source import find
 
 STEPS = 12_800  # of an attempt
@@ -168,6 +172,45 @@ def test_mistakes_are_named_before_anything_is_written(
     with pytest.raises(etude.EtudeError, match=message):
         discover(env, method, **options, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_reproduce_runs_a_part_and_resumes(tmp_path, monkeypatch, capsys):
+    tiny = {"steps": 3072, "master_steps": 1600, "task_steps": 4800, "ablation_seeds": 0}
+    monkeypatch.setitem(plan.PARTS, "maze", plan.PARTS["maze"]._replace(**tiny))
+    monkeypatch.setattr(plan, "BASELINE_SEEDS", 0)
+    main(
+        [
+            "reproduce",
+            "continual",
+            "--parts",
+            "maze",
+            "--seeds",
+            "1",
+            "--out",
+            str(tmp_path),
+            "--json",
+        ]
+    )
+    found = json.loads(capsys.readouterr().out)
+    assert [row["skills of"] for row in found["Maze"]] == ["continual", "untrained"]
+    assert found["Table 1"][1]["MazeMedium"] == "286.15 ± 47.46"
+    assert {file.stem for file in tmp_path.glob("*.png")} == {"figure-2", "figure-7", "figure-10"}
+    assert etude.reproduce("continual", parts="quick", seeds=1, out=tmp_path) == found
+    assert "0 of 9 jobs" in capsys.readouterr().err
+    with pytest.raises(etude.SettingError, match="Did you mean 'maze'"):
+        etude.reproduce("continual", parts="mazes")
+
+
+def test_a_thawed_skill_acts_as_before_under_another_normaliser(east):
+    rows, moments = np.random.default_rng(0).normal(1, [2, 0.5], (2, 50, 2)), Moments(east.inputs)
+    moments.add(*rows)
+    again = frozen(thawed(east.members[0], moments, east.inputs), moments, east.inputs)
+    both = SeparateSkills.of(
+        east.header.model_copy(update={"attempts": ()}), [east.members[0], again]
+    )
+    near = 0.02 * rows[0]  # where neither normaliser clips
+    old, new = (both.chosen(np.full(50, z), near).mean for z in (0, 1))
+    assert new == pytest.approx(old, abs=1e-3)
 
 
 def test_the_command_takes_an_environment_for_each_phase(tmp_path, capsys):

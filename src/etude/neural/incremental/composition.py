@@ -1,6 +1,6 @@
 """Episodes in which skills take turns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -66,3 +66,10 @@ def play(
         composition = Composition(options, episodes, turns)
         while episodes.left:
             yield composition.step(pick)
+
+
+def reaches_of(steps: Sequence[Stepped], columns: Array) -> tuple[Array, Array]:
+    """The last skill of each episode that ended, and its distance from its start in `columns`."""
+    skills = np.concatenate([step.skills[step.moves.ended] for step in steps])
+    moves = np.concatenate([(step.moves.after - step.starts)[step.moves.ended] for step in steps])
+    return skills, np.linalg.norm(moves[:, columns], axis=1)

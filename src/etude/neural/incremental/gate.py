@@ -20,6 +20,7 @@ from etude.worlds.world import World
 
 SAMPLES = 3  # sets of episodes: without the skill, with it, and composed at random
 _STATES = 512
+_LONGEST_TRAVEL = 300  # steps: a longer episode must not make a small world's skills look idle
 _ALONE = 8  # among the random compositions, one episode in this many is the new skill's
 
 
@@ -71,8 +72,7 @@ class Trial:
         old, new = (self._states(master, seed, without_newest=flag) for flag in (True, False))
 
         def entropy_of(rows: Array) -> float:
-            places = self._sigma.coverage(np, self._moments.centred(rows), np.inf)
-            return entropy(places, gate.neighbours)
+            return entropy(self._places(rows), gate.neighbours)
 
         old = max(old, best, key=entropy_of) if master and len(best) else old
         without, with_it = entropy_of(old), entropy_of(new)
@@ -94,14 +94,13 @@ class Trial:
 
     def _travel(self, steps: list[Stepped]) -> float:
         """The entropies are estimates, and would now and then keep an idle skill by chance."""
-        starts, places = (
-            self._sigma.coverage(np, self._moments.centred(np.concatenate(rows)), np.inf)
-            for rows in zip(
-                *((s.starts[s.is_alone], s.moves.after[s.is_alone]) for s in steps), strict=True
-            )
-        )
-        length = min(self._skills.header.horizon, len(steps))
+        starts = self._places(np.concatenate([step.starts[step.is_alone] for step in steps]))
+        places = self._places(np.concatenate([step.moves.after[step.is_alone] for step in steps]))
+        length = min(self._skills.header.horizon, len(steps), _LONGEST_TRAVEL)
         return float(np.linalg.norm(places - starts, axis=1).max() / length)
+
+    def _places(self, rows: Array) -> Array:
+        return self._sigma.coverage(np, self._moments.centred(rows), np.inf)
 
     def _similarity(self, gate: Gate, steps: list[Stepped]) -> float:
         """φ is what the skills observe after a step, and σ_S."""

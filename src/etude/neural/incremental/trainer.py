@@ -14,6 +14,7 @@ import numpy as np
 from etude.agents.options import Options
 from etude.core.arrays import Array, Arrays, prefixed, section
 from etude.core.config import Config
+from etude.core.networks import Layers
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.trainer import Row, Tick
 from etude.core.variables import Layout
@@ -21,18 +22,19 @@ from etude.neural import sac
 from etude.neural.adam import trainable
 from etude.neural.blocks import Block, BlockTrainer, checked_inputs
 from etude.neural.incremental import gate
-from etude.neural.incremental.composition import COMPOSED, Composition, Stepped, play
+from etude.neural.incremental.composition import COMPOSED, Composition, Stepped, play, reaches_of
 from etude.neural.incremental.growing import Growing, biased, frozen, thawed
 from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.objective import Incremental
+from etude.neural.incremental.roster import UNJUDGED, Roster, known
 from etude.neural.incremental.settings import Gate
 from etude.neural.objective import Metrics
 from etude.neural.replay import Sizes
 from etude.neural.settings import SAC
 from etude.neural.updates import State, update_block
 from etude.neural.views import IncrementalView, Sigma
-from etude.skills.base import Attempt, Header, Skills
-from etude.skills.separate import SeparateSkills, stacked, unstacked
+from etude.skills.base import Header, Skills
+from etude.skills.separate import SeparateSkills
 from etude.worlds.rounds import Round, round_rng
 from etude.worlds.world import COPIES, World
 
@@ -51,18 +53,15 @@ class IncrementalTrainer(BlockTrainer):
         self._objective, self._config, self._per_phase = objective, config, config.skills
         roles, width = config.roles, world.layout.width
         self._observe, self._coverage = Layout(roles.observe), Layout(roles.coverage)
+        self._columns = world.layout.columns(roles.coverage)
         self._inputs = checked_inputs("observe", self._observe)
         checked_inputs("features", Layout(roles.features))
         checked_inputs("coverage", self._coverage)
         sizes = Sizes(width, config.actions.dimensions + 1, code=1 + width)
         super().__init__(objective.learner, config, world, sizes, usual=SAC().replay)
 
-        self._kept = extended.members if extended else []
-        self._dropped = extended.dropped if extended else []
-        self._header = Header.of(config, _ONE)
-        self._inherited = extended.header.attempts if extended else ()
+        self._roster = Roster(Header.of(config, _ONE), extended)
         self._room = len(self._kept) + config.phases * config.skills
-        self._verdicts = np.zeros((0, len(gate.Verdict._fields)))  # NaN where there was no gate
         self._surveyed = np.zeros((_SURVEYED, 2, width), np.float32)
         self._widest = np.zeros((0, width))  # see `Trial.verdict`
         self._begin_afresh(np.random.default_rng(config.seed))
@@ -91,31 +90,31 @@ class IncrementalTrainer(BlockTrainer):
         return row | {"skills": len(self._kept)}
 
     def state(self) -> Arrays:
-        kept = prefixed("kept", stacked(self._kept)) | prefixed("dropped", stacked(self._dropped))
         master = prefixed("master", self._master.state()) if self._master else {}
-        own: Arrays = {
-            "verdicts": self._verdicts,
-            "surveyed": self._surveyed,
-            "widest": self._widest,
-        }
-        return super().state() | kept | master | own
+        samples: Arrays = {"surveyed": self._surveyed, "widest": self._widest}
+        return super().state() | self._roster.state() | master | samples
 
     def restore(self, state: Arrays) -> None:
         super().restore(state)
-        self._kept, self._dropped = (unstacked(section(n, state)) for n in ("kept", "dropped"))
-        self._verdicts, self._surveyed = state["verdicts"], state["surveyed"]
-        self._widest = state["widest"]
+        self._roster.restore(state)
+        self._surveyed, self._widest = state["surveyed"], state["widest"]
         if self._master:
             self._master.restore(section("master", state))
 
     def finish(self) -> tuple[Skills, Row]:
-        first = self._inherited[-1].phase + 1 if self._inherited else 0
-        attempts = [
-            Attempt(phase=first + number // self._per_phase, **_known(verdict))
-            for number, verdict in enumerate(self._verdicts)
-        ]
-        header = Header.of(self._config, _ONE, attempts=(*self._inherited, *attempts))
-        return SeparateSkills.of(header, self._kept, self._dropped), {}
+        return self._roster.finished(self._per_phase), {}
+
+    @property
+    def _kept(self) -> list[Arrays]:
+        return self._roster.kept
+
+    @property
+    def _attempt(self) -> int:
+        return len(self._roster.verdicts)
+
+    @property
+    def _actor(self) -> Layers:
+        return self._state.learner.actor.params
 
     @property
     def _gate(self) -> Gate | None:
@@ -145,13 +144,16 @@ class IncrementalTrainer(BlockTrainer):
 
     def _survey(self, steps: int, rng: np.random.Generator, is_later: bool) -> None:
         self._begin_afresh(rng)
-        kept, actor = len(self._kept), self._state.learner.actor.params
-        dimensions = self._world.actions.dimensions
-        strangers = [biased(actor, dimensions, rng) for _ in range(self._strangers)]
-        members = self._kept + [frozen(each, self._moments, self._observe) for each in strangers]
-        if strangers and is_later and not self._verdicts[-1, 0]:
-            members[kept] = self._dropped[-1]  # so that gains too small to keep still add up
-        options, horizon = self._options(self._growing(members, rng)), self._config.horizon
+        roster, kept, dimensions = self._roster, len(self._kept), self._world.actions.dimensions
+        strangers = [
+            frozen(biased(self._actor, dimensions, rng), self._moments, self._observe)
+            for _ in range(self._strangers)
+        ]
+        if strangers and is_later and not roster.verdicts[-1].kept:
+            strangers[0] = roster.dropped[-1]  # so that gains too small to keep still add up
+        members = self._kept + strangers
+        growing = Growing(roster.including(*strangers, self._newest()), rng)
+        options, horizon = self._options(growing), self._config.horizon
         turns = cycle(range(max(len(members), 1)))
         seen = list(play(options, self._world, horizon, steps, rng, turns))
         for stepped in seen:
@@ -161,13 +163,13 @@ class IncrementalTrainer(BlockTrainer):
         earlier = places[is_earlier[-len(places) :]]
         self._surveyed = self._replay.sample(rng, (_SURVEYED,), 1, earlier).rows
         if self._objective.warm_start and kept:
-            skills, reaches = self._reaches(seen)
+            skills, reaches = reaches_of(seen, self._columns)
             farthest = max(np.unique(skills), key=lambda z: reaches[skills == z].mean())
             actor = trainable(thawed(members[farthest], self._moments, self._observe))
             self._state = self._state._replace(learner=self._state.learner._replace(actor=actor))
 
     def _train(self, rng: np.random.Generator, tick: Tick) -> Row:
-        growing, count = self._growing(self._kept, rng), len(self._kept) + 1
+        growing, count = Growing(self._roster.including(self._newest()), rng), len(self._kept) + 1
         episodes = Round(self._world, self._config.horizon, self._training.stop, rng)
         composition = Composition(self._options(growing), episodes, self._turns(rng))
         endings: list[Stepped] = []
@@ -188,24 +190,17 @@ class IncrementalTrainer(BlockTrainer):
 
         metrics = self._play(episodes, stepper, rng, tick)
         falls = np.concatenate([last.moves.fell[last.moves.ended] for last in endings])
-        return {
-            "reach": float(self._reaches(endings)[1].mean()),
-            "falls": float(falls.mean()),
-        } | metrics
+        _, reaches = reaches_of(endings, self._columns)
+        return {"reach": float(reaches.mean()), "falls": float(falls.mean())} | metrics
 
     def _judge(self, steps: int, rng: np.random.Generator) -> Row:
-        members = [*self._kept, self._newest()]
-        verdict = gate.Verdict(True, np.nan, np.nan, np.nan, np.nan)
+        newest, verdict = self._newest(), UNJUDGED
         if self._gate:
-            options = self._options(SeparateSkills.of(self._header, members))
+            options = self._options(self._roster.including(newest))
             trial = gate.Trial(self._objective, options, self._world, self._moments, steps, rng)
             verdict, self._widest = trial.verdict(self._gate, self._master, self._widest)
-        self._verdicts = np.vstack([self._verdicts, verdict])
-        if verdict.kept:
-            self._kept = members
-        else:
-            self._dropped = [*self._dropped, members[-1]]
-        return _known(self._verdicts[-1]) | {"kept": int(verdict.kept)}
+        self._roster.add(newest, verdict)
+        return known(verdict) | {"kept": int(verdict.kept)}
 
     def _turns(self, rng: np.random.Generator) -> Iterator[int]:
         objective, newest = self._objective, len(self._kept)
@@ -220,7 +215,7 @@ class IncrementalTrainer(BlockTrainer):
         moments.add(before, after)
         ended = ~is_own  # a return of several steps must follow the new skill's own actions
         ended[stepped.finished.copies] = True
-        who = np.where(is_own, len(self._verdicts), -1)
+        who = np.where(is_own, self._attempt, -1)
         self._replay.add(
             np.arange(len(before)),
             before=moments.centred(before),
@@ -231,22 +226,15 @@ class IncrementalTrainer(BlockTrainer):
             ended=ended,
         )
 
-    def _reaches(self, steps: list[Stepped]) -> tuple[Array, Array]:
-        """The last skill of each episode that ended, and the episode's distance from its start."""
-        skills = np.concatenate([step.skills[step.moves.ended] for step in steps])
-        moves = np.concatenate([(s.moves.after - s.starts)[s.moves.ended] for s in steps])
-        columns = self._world.layout.columns(self._coverage.variables)
-        return skills, np.linalg.norm(moves[:, columns], axis=1)
-
     def _is_learning(self) -> bool:
         return True
 
     def _actors(self) -> Any:
-        return self._state.learner.actor.params, self._master and self._master.learner.actor.params
+        return self._actor, self._master and self._master.learner.actor.params
 
     def _draw(self, rng: np.random.Generator) -> Block:
         settings, updates, replay = self._settings, self._block_updates, self._replay
-        own = replay.where(0, len(self._verdicts))
+        own = replay.where(0, self._attempt)
         is_waiting = self._objective.warm_start and self._kept and self._share < _CRITIC_HEAD_START
         return Block.draw(replay, settings, updates, self._share, rng)._replace(
             lessons=replay.sample(rng, (updates, settings.batch), 1, own),
@@ -256,12 +244,12 @@ class IncrementalTrainer(BlockTrainer):
     def _begin_updates(self, block: Block, rng: np.random.Generator) -> Metrics:
         objective, replay, moments = self._objective, self._replay, self._moments
         recent = replay.latest(self._world.copies * self._config.horizon)
-        own = recent[np.isin(recent, replay.where(0, len(self._verdicts)), kind="table")]
+        own = recent[np.isin(recent, replay.where(0, self._attempt), kind="table")]
         pools = [replay.sample(rng, (objective.pool,), 1, among).rows for among in (recent, own)]
         view = IncrementalView(
             observe=moments.encoder(self._observe, centred=True),
             step_size=np.float32(moments.step_size(self._observe)),
-            sigma=Sigma.of(moments, self._header),
+            sigma=Sigma.of(moments, self._roster.header),
             pools=np.stack([rng.choice(self._surveyed, objective.pool), *pools]),
             has_earlier=np.float32(bool(self._kept)),
             share=np.float32(self._share),
@@ -275,16 +263,8 @@ class IncrementalTrainer(BlockTrainer):
         return metrics
 
     def _newest(self) -> Arrays:
-        return frozen(self._state.learner.actor.params, self._moments, self._observe)
-
-    def _growing(self, others: list[Arrays], rng: np.random.Generator) -> Growing:
-        return Growing(SeparateSkills.of(self._header, [*others, self._newest()]), rng)
+        return frozen(self._actor, self._moments, self._observe)
 
     def _options(self, skills: Skills) -> Options:
         variables, hold = self._world.layout.variables, self._objective.hold
         return Options(variables, self._world.actions, skills, hold, primitives=False)
-
-
-def _known(verdict: Array) -> dict[str, Any]:
-    pairs = zip(gate.Verdict._fields, verdict.tolist(), strict=True)
-    return {name: value for name, value in pairs if not np.isnan(value)}
