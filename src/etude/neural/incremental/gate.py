@@ -96,7 +96,8 @@ class Trial:
         """The entropies are estimates, and would now and then keep an idle skill by chance."""
         starts = self._places(np.concatenate([step.starts[step.is_alone] for step in steps]))
         places = self._places(np.concatenate([step.moves.after[step.is_alone] for step in steps]))
-        length = min(self._skills.header.horizon, len(steps), _LONGEST_TRAVEL)
+        episodes = sum(step.moves.ended[step.is_alone].sum() for step in steps)
+        length = min(len(starts) / episodes, _LONGEST_TRAVEL)
         return float(np.linalg.norm(places - starts, axis=1).max() / length)
 
     def _places(self, rows: Array) -> Array:
