@@ -218,3 +218,6 @@ def test_the_command_takes_an_environment_for_each_phase(tmp_path, capsys):
     main([*words.split(), str(tmp_path)])
     err = capsys.readouterr().err
     assert "the step-to-step change of obs" in err and "Phase 1, attempt 1: kept" in err
+    with pytest.raises(SystemExit):
+        main(["discover", "toys:Point", "--method", "disk", "--phase", "speed=1", "speed=2"])
+    assert "its own --phase" in capsys.readouterr().err

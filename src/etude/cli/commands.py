@@ -87,7 +87,7 @@ def discover(
         shared = values.assignments("--env-kwargs", sum(env_kwargs, ()))
         etude.discover(
             env,
-            env_kwargs=[shared | values.assignments("--phase", own) for own in phase or [()]],
+            env_kwargs=values.phases(phase, shared),
             extend=extend,
             steps=values.steps("--steps", steps),
             preset=preset,

@@ -33,6 +33,17 @@ def assignments(flag: str, words: Sequence[str]) -> dict[str, Any]:
     return values
 
 
+def phases(groups: Sequence[Sequence[str]], shared: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each phase's arguments, from the words of each --phase."""
+    own = [assignments("--phase", words) for words in groups]
+    for values, words in zip(own, groups, strict=True):
+        if len(values) < len(words):
+            raise SettingError(
+                f"--phase {' '.join(words)} repeats a name. Give each its own --phase."
+            )
+    return [shared | values for values in own or [{}]]
+
+
 def nested(values: dict[str, Any]) -> dict[str, Any]:
     """{"a.b": 1} -> {"a": {"b": 1}}"""
     tree: dict[str, Any] = {}

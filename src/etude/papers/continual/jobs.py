@@ -95,11 +95,13 @@ class Use:
 
     def _solve(self, skills: SeparateSkills | None) -> Result:
         place, curve = self.place, []
-        own = plan.SEQUENCE_AGENT if skills else {"observe": ["obs", "info.x_position"]}
+        own = plan.AGENTS[self.discovered.part.name] if skills else {}
+        if not skills and place in plan.SEQUENCES:
+            own = {"observe": ["obs", "info.x_position"]}  # as an agent over skills does
         agent = solve(
             place.env,
             skills,
-            **own if place in plan.SEQUENCES else {},
+            **own,
             steps=self.discovered.part.task_steps,
             callback=lambda row, _: curve.append(row),
             **self._shared(),

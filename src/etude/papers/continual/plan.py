@@ -19,6 +19,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "no practice": {"practice": 0.0},
     "no warm start": {"warm_start": False},
     "no new ground": {"master": {"new_ground": False}},
+    "no margins": {"gate": {"margin": 0.0, "travel": 0.0}},
 }
 
 
@@ -50,8 +51,11 @@ ANT = Place(
     "Ant-v5", (("include_cfrc_ext_in_observation", False), ("terminate_when_unhealthy", False))
 )
 
-# For agents over skills on the sequences, where one late switch puts a cheetah on its back.
-SEQUENCE_AGENT: dict[str, Any] = {"hold": 5, "learner": {"steps_per_update": 16, "discount": 0.97}}
+# Arguments of `solve` over any skills. One late switch puts a cheetah on its back, hence `hold`.
+AGENTS: dict[str, dict[str, Any]] = {
+    "maze": {"learner": {"steps_per_update": 16, "discrete_entropy": 0.5}},
+    "cheetah": {"hold": 5, "learner": {"steps_per_update": 16, "discount": 0.97}},
+}
 
 # Table 1: the mean and the deviation, on MEDIUM and on each of SEQUENCES.
 PUBLISHED = {
@@ -86,7 +90,7 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "maze": Part("maze", MAZES, 3, 300_000, MAZES, 100_000, (MEDIUM,), 100_000, ablation_seeds=5),
+    "maze": Part("maze", MAZES, 3, 300_000, MAZES, 100_000, (MEDIUM,), 500_000, ablation_seeds=5),
     "cheetah": Part("cheetah", COURSES, 3, 1_800_000, (MIXED,), 150_000, SEQUENCES, 500_000, 1),
     "gate": Part("gate", COURSES[:2], 5, 1_000_000, COURSES[:2], 60_000, planted_steps=50_000),
     "ant": Part("ant", (ANT,), 10, 500_000, planted_steps=6400),
