@@ -67,9 +67,7 @@ def compose(
         threadpool_limits(1, user_api="blas"),
     ):
         moments, coverage = Moments(layout), Layout(header.roles.coverage)
-        learner = MasterLearner(
-            master or Master(), world, moments, layout, coverage, options.choices, rng
-        )
+        learner = MasterLearner(master or Master(), world, moments, coverage, options.choices, rng)
         train_master(
             learner, options, world, moments, horizon, steps, rng, lambda: show(world.steps, {})
         )

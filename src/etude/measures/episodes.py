@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -92,6 +93,7 @@ class Episodes:
         paths = np.hstack([self._paths[:, :, :steps], other._paths[:, :, :steps]])
         return formulas.affected(paths, np.hstack([self._lengths, other._lengths]))
 
+    @cached_property
     def scores(self) -> Scores:
         header, layout, finals = self.header, self._layout, self._finals
         coverage, features = header.roles.coverage, header.roles.features

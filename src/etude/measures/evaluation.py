@@ -88,8 +88,8 @@ def measure(skills: Skills, world: World, episodes: int, horizon: int, seed: int
     uncontrolled = list(dict.fromkeys(uncontrolled))
     return Evaluation(
         episodes=episodes,
-        trained=trained.scores(),
-        untrained=untrained.scores(),
+        trained=trained.scores,
+        untrained=untrained.scores,
         verdict=judge(trained, [untrained, *rivals], uncontrolled),
         uncontrolled=uncontrolled,
         per_skill=trained.per_skill() if prior.kind == "discrete" else [],

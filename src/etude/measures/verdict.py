@@ -37,7 +37,7 @@ def judge(trained: Episodes, untrained: Sequence[Episodes], uncontrolled: Sequen
 def _failures(
     trained: Episodes, untrained: Sequence[Episodes], uncontrolled: Sequence[str]
 ) -> Iterator[Finding]:
-    header, ours = trained.header, trained.scores()
+    header, ours = trained.header, trained.scores
     features = header.roles.features
     if all(v.name in uncontrolled or set(v.labels) <= set(uncontrolled) for v in features):
         yield Finding(
@@ -45,7 +45,7 @@ def _failures(
             "Actions did not affect the features, so the skills are no better than untrained ones.",
             "See what they do affect with `etude check`, and name that in `features`.",
         )
-    elif not _is_better(header, ours, [each.scores() for each in untrained]):
+    elif not _is_better(header, ours, [each.scores for each in untrained]):
         yield Finding("not better", *_not_better(header, ours))
 
 
@@ -93,7 +93,7 @@ def _notes(trained: Episodes, uncontrolled: Sequence[str]) -> Iterator[Finding]:
                 f"{a} and {b}" for a, b in zip(earlier[are_twins], later[are_twins], strict=True)
             ]
             yield Finding("duplicate", f"Skills that end in the same place: {_listed(twins)}.")
-    if (falls := trained.scores().fall_rate) >= _OFTEN:
+    if (falls := trained.scores.fall_rate) >= _OFTEN:
         yield Finding("falls", f"The environment terminated {falls:.0%} of the episodes.")
     rates = {name: rate for name, rate in trained.side_effect_rates().items() if rate >= _OFTEN}
     if rates:

@@ -33,21 +33,20 @@ _TRAIL = 128  # picks of an episode that are remembered
 
 
 class MasterLearner:
-    """It sees `observe`, and has room for `room` skills, so that a growing set compiles once."""
+    """It sees whole rows, and has room for `room` skills, so that a growing set compiles once."""
 
     def __init__(
         self,
         settings: Master,
         world: World,
         moments: Moments,
-        observe: Layout,
         coverage: Layout,
         room: int,
         rng: np.random.Generator,
     ) -> None:
         device.start()
         self._settings, self._moments, self._room = settings, moments, room
-        self._observe, self._coverage = observe, coverage
+        self._observe, self._coverage = world.layout, coverage
         width = world.layout.width
         sizes = Sizes(width, command=1, code=width)  # the code is the nearest earlier pick's row
         size = capacity(settings.replay, sizes.bytes, is_default=settings.replay == Master().replay)
@@ -56,7 +55,7 @@ class MasterLearner:
             np.zeros((world.copies, _TRAIL, width)),
             np.zeros(world.copies, int),
         )
-        self.learner = sac.init(settings, rng, checked_inputs("observe", observe) + 1, 0, room)
+        self.learner = sac.init(settings, rng, checked_inputs("observe", world.layout) + 1, 0, room)
 
     def state(self) -> Arrays:
         return device.to_arrays(self.learner) | prefixed("replay", self._replay.state())

@@ -139,7 +139,7 @@ class IncrementalTrainer(BlockTrainer):
         model = trainable(objective.init(rng, self._inputs, _ONE))
         self._state, self._master = State(learner, model, np.float32(0)), None
         if objective.selector == "master":
-            parts = world, self._moments, world.layout, self._coverage
+            parts = world, self._moments, self._coverage
             self._master = MasterLearner(objective.master, *parts, self._room, rng)
 
     def _survey(self, steps: int, rng: np.random.Generator, is_later: bool) -> None:

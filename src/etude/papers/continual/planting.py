@@ -37,9 +37,7 @@ def verdict_on(
     options = Options(layout.variables, header.actions, grown, method.hold, primitives=False)
     with reopened(source, layout, header.actions, COPIES, steps, learner=True) as world:
         moments, coverage = Moments(layout), Layout(header.roles.coverage)
-        master = MasterLearner(
-            method.master, world, moments, layout, coverage, options.choices, rng
-        )
+        master = MasterLearner(method.master, world, moments, coverage, options.choices, rng)
         train_master(master, options, world, moments, header.horizon, steps, rng, both=True)
         trial = Trial(method, options, world, moments, method.gate.episodes * header.horizon, rng)
         selector = master if method.selector == "master" else None
