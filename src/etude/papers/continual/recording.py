@@ -5,20 +5,23 @@ from typing import Any
 import numpy as np
 
 from etude.agents.agent import Agent
-from etude.api.evaluation import evaluate
 from etude.api.reopening import reopened
 from etude.core.arrays import Array
+from etude.core.variables import Layout
 from etude.measures import formulas
 from etude.measures.returns import play_agent
 from etude.papers.continual import plan
 from etude.papers.paper import Result
 from etude.skills.base import Skills
+from etude.skills.rollouts import roll_out
+from etude.worlds.rounds import evaluation_rng
 from etude.worlds.source import find
 
 EPISODES = 16
 EVERY = 5  # steps between the points of a saved path
 CHEETAH_STEPS = 500
 
+_STARTS = 4  # of each skill alone
 _SHOWN = 6  # episodes
 _BODY = 8  # numbers of the cheetah's pose, besides x
 
@@ -57,10 +60,17 @@ def composed(agent: Agent, place: plan.Place, steps: int | None = None) -> Resul
 
 def alone(skills: Skills, place: plan.Place) -> list[list[list[list[float]]]]:
     """(starts, skills, points, coverage)"""
-    count, kwargs, steps = skills.header.prior.size, dict(place.kwargs), _steps(skills, place)
-    evaluation = evaluate(skills, place.env, env_kwargs=kwargs, episodes=4 * count, horizon=steps)
-    paths = evaluation.rollouts.paths[:, ::EVERY]
-    return _listed(paths.reshape(-1, count, *paths.shape[1:]))
+    header, steps, source = (
+        skills.header,
+        _steps(skills, place),
+        find(place.env, dict(place.kwargs)),
+    )
+    count, roles = header.prior.size, header.roles
+    seeds = evaluation_rng(0).integers(2**31, size=_STARTS).repeat(count)
+    codes = np.tile(np.eye(count, dtype=np.float32), (_STARTS, 1))
+    with reopened(source, roles.layout(), header.actions, EPISODES, steps, learner=False) as world:
+        paths = roll_out(skills, world, codes, seeds, steps, Layout(roles.coverage)).paths
+    return _listed(paths.reshape(_STARTS, count, *paths.shape[1:])[:, :, ::EVERY])
 
 
 def _listed(array: Array) -> list[Any]:
