@@ -29,6 +29,8 @@ _HOMES = {
     "DISk": "methods.disk",
     "Gate": "neural.incremental.settings",
     "Master": "neural.incremental.settings",
+    "CSD": "methods.csd",
+    "CSF": "methods.csf",
     "DADS": "methods.dads",
     "DIAYN": "methods.diayn",
     "DUSDi": "methods.dusdi",
@@ -84,6 +86,8 @@ if TYPE_CHECKING:
     from etude.measures.evaluation import Evaluation as Evaluation
     from etude.measures.returns import Returns as Returns
     from etude.methods.continual import Continual as Continual
+    from etude.methods.csd import CSD as CSD
+    from etude.methods.csf import CSF as CSF
     from etude.methods.dads import DADS as DADS
     from etude.methods.diayn import DIAYN as DIAYN
     from etude.methods.disk import DISk as DISk

@@ -2,7 +2,7 @@
 
 A *pick* is a controller's command: D numbers in [−1, 1] and one choice among C. The numbers are a
 continuous skill, then a primitive action. The choices are the skills (one for all continuous
-ones), then the primitive choices.
+ones, or for each of their targets), then the primitive choices.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,11 +34,13 @@ class Options:
         self.layout = Layout([*observe, *(skills.inputs.variables if skills else ())])
         self.skill_columns = self.layout.columns(skills.inputs.variables if skills else ())
         self.skill_dimensions = self.skill_choices = 0
-        if skills and skills.header.prior.kind == "discrete":
-            self.skill_choices = skills.header.prior.size
-        elif skills:
-            self.skill_dimensions, self.skill_choices = skills.header.prior.size, 1
-        self.has_mask = skills is not None and skills.can_stop
+        if skills:
+            prior = skills.header.prior
+            self.skill_dimensions, self.skill_choices = (
+                prior.width - prior.choices,
+                prior.choices or 1,
+            )
+        self.has_mask = skills is not None and skills.can_refuse
         # Where no skill would move, an agent must still act.
         can_be_primitive = self.primitives or self.has_mask
         self.dimensions = self.skill_dimensions + actions.dimensions * can_be_primitive
@@ -98,8 +100,7 @@ class Running:
             )
 
     def _begin(self, skills: Skills, which: Array, rows: Array) -> None:
-        prior, picks = skills.header.prior, self.picks[which]
-        codes = prior.codes(picks[:, -1] if prior.kind == "discrete" else picks[:, : prior.size])
+        codes = skills.header.prior.codes(self.picks[which, -1], self.picks[which])
         starts = rows[:, self._options.skill_columns]
         memory = skills.begin(codes, starts)
         if self._memory is None:

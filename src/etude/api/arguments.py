@@ -8,9 +8,9 @@ from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, IncrementalMethod, Method, NeuralMethod, TabularMethod
+from etude.core.targeted import Targeted
 from etude.core.variables import Roles, Variable, names
 from etude.methods import table
-from etude.tabular.objective import Targeted
 from etude.worlds.naming import Catalogue
 from etude.worlds.rounds import DEFAULT_HORIZON
 
@@ -37,11 +37,6 @@ def resolve_method(
         raise SettingError(f"`preset` must be 'default' or 'paper', not {preset!r}.")
     if preset == "paper":
         method = method.paper()
-    if not method.engines:
-        raise SettingError(
-            f"{type(method).__name__} works on the tabular engine only. "
-            f"Use 'focused-vic', or {method.base.name!r}."
-        )
     if checked_engine(engine) not in (None, *method.engines):
         raise SettingError(
             f"{method.name!r} runs on the {method.engines[0]} engine, not on {engine!r}. "
@@ -141,6 +136,6 @@ def default_steps(method: Method, engine: Engine, pairs: Callable[[], int]) -> i
 def default_horizon(method: Method, engine: Engine, time_limit: int | None) -> int:
     """Neural skills learn sooner from short episodes; tables need every state within reach."""
     longest = _LONGEST_DEFAULT_TABULAR_HORIZON if engine == "tabular" else DEFAULT_HORIZON
-    if isinstance(method, IncrementalMethod):
+    if isinstance(method.base, IncrementalMethod):
         longest = _LONGEST_DEFAULT_CHAIN
     return min(time_limit or DEFAULT_HORIZON, longest)

@@ -13,8 +13,8 @@ from etude.agents.options import Options
 from etude.api.reopening import reopened
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
-from etude.core.variables import Layout
 from etude.neural.incremental.composing import train_master
+from etude.neural.incremental.mappings import Named
 from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.settings import Master
 from etude.neural.moments import Moments
@@ -51,7 +51,7 @@ def compose(
     """
     skills = as_skills(skills)
     header = skills.header
-    if header.prior.kind != "discrete" or skills.can_stop:
+    if header.prior.kind != "discrete" or skills.can_refuse:
         raise SettingError(f"A master picks among discrete neural skills, unlike {skills!r}.")
     if not isinstance(master, Master | None):
         raise SettingError(f"`master` must be etude.Master(...), not {master!r}.")
@@ -66,8 +66,8 @@ def compose(
         Display.of(progress).progress(steps) as show,
         threadpool_limits(1, user_api="blas"),
     ):
-        moments, coverage = Moments(layout), Layout(header.roles.coverage)
-        learner = MasterLearner(master or Master(), world, moments, coverage, options.choices, rng)
+        moments, mapping = Moments(layout), Named.of(header)
+        learner = MasterLearner(master or Master(), world, moments, mapping, options.choices, rng)
         train_master(
             learner, options, world, moments, horizon, steps, rng, lambda: show(world.steps, {})
         )

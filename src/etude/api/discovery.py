@@ -13,6 +13,7 @@ from etude.core.checks import optional_whole, whole
 from etude.core.config import Config
 from etude.core.priors import MAX_SKILLS
 from etude.core.settings import Engine, IncrementalMethod, Method
+from etude.core.targeted import Targeted
 from etude.core.trainer import Row, Trainer
 from etude.measures.evaluation import episode_count, measure
 from etude.methods import table
@@ -22,7 +23,7 @@ from etude.runs.folder import RunFolder
 from etude.runs.tensorboard import checked_tensorboard
 from etude.skills.base import MAX_HORIZON, Skills
 from etude.skills.separate import SeparateSkills
-from etude.tabular.objective import TabularObjective, Targeted
+from etude.tabular.objective import TabularObjective
 from etude.worlds.naming import Names
 from etude.worlds.probe import probe
 from etude.worlds.source import EnvLike, Kwargs, Source, find_phases
@@ -134,9 +135,8 @@ def opened(
     A trial opens only one copy.
     """
     wanted = arguments.wanted_targets(method, targets)
-    is_incremental, phases = isinstance(method, IncrementalMethod), 1 + len(later)
+    is_incremental, phases = isinstance(method.base, IncrementalMethod), 1 + len(later)
     skills = optional_whole("skills", skills, 1 if is_incremental else 2, MAX_SKILLS)
-    skills, parts = growth.attempts(method, skills, phases, extended)
     engine = growth.engine_for(method, engine, phases)
     steps = optional_whole("steps", steps, 1)
     horizon = optional_whole("horizon", horizon, 1, MAX_HORIZON)
@@ -152,10 +152,13 @@ def opened(
             seen = probe(first, actions)
             roles = seen.catalogue.roles(observe, features, coverage, list(wanted))
         resolved = None
+        counts: dict[str, int | None] = {}
         if isinstance(method, Targeted):
             features_there = {variable.name for variable in roles.features}
             wanted = wanted or dict.fromkeys(n for n in seen.targets if n in features_there)
             resolved = arguments.resolve_targets(wanted, skills, seen.catalogue, roles)
+            counts = resolved or dict.fromkeys(features_there)
+        skills, parts = growth.attempts(method, skills, counts, phases, extended)
         state = roles.state().variables
         engine = arguments.choose_engine(
             f"{method.name!r}{' on tables' * (len(method.engines) > 1)}",
@@ -185,7 +188,7 @@ def opened(
                 feature_steps=(
                     extended.header.feature_steps
                     if extended
-                    else is_incremental and features is None
+                    else is_incremental and (features is None or bool(counts))
                 ),
                 method=method.name,
                 method_reference=table.reference(method),
@@ -243,19 +246,25 @@ def _trainer(
     method: Method, config: Config, world: World, extended: Skills | None
 ) -> Trainer[Skills]:
     """Each engine is imported only when used: JAX and Numba take seconds."""
-    objective = method.base
+    objective, wrapper = method.base, method if isinstance(method, Targeted) else None
     if isinstance(objective, IncrementalMethod):
+        from etude.neural.incremental.focused import FocusedIncrementalTrainer
         from etude.neural.incremental.objective import Incremental
         from etude.neural.incremental.trainer import IncrementalTrainer
 
         assert isinstance(objective, Incremental) and isinstance(extended, SeparateSkills | None)
+        if wrapper:
+            return FocusedIncrementalTrainer(wrapper, objective, config, world, extended)
         return IncrementalTrainer(objective, config, world, extended)
     if config.engine == "neural":
+        from etude.neural.focused import FocusedTrainer
         from etude.neural.joint import JointTrainer
         from etude.neural.objective import Objective
         from etude.neural.separate import SeparateTrainer
 
         assert isinstance(objective, Objective)
+        if wrapper:
+            return FocusedTrainer(wrapper, objective, config, world)
         is_shared = objective.networks == "shared"
         return (JointTrainer if is_shared else SeparateTrainer)(objective, config, world)
     from etude.tabular.q_trainer import QSkillTrainer
@@ -263,4 +272,4 @@ def _trainer(
 
     assert isinstance(objective, TabularObjective)
     trainer = QSkillTrainer if objective.q_learning else TabularTrainer
-    return trainer(objective, method if isinstance(method, Targeted) else None, config, world)
+    return trainer(objective, wrapper, config, world)

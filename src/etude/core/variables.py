@@ -76,6 +76,10 @@ class Layout:
             self.width = span.stop
         self.labels = [label for variable in self.variables for label in variable.labels]
 
+    @property
+    def by_name(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.variables}
+
     def span(self, variable: Variable) -> slice:
         return self._spans[variable]
 

@@ -3,22 +3,18 @@
 from functools import partial
 from typing import Any
 
-import gymnasium
 import mujoco
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.mujoco.mujoco_env import expand_model_path
-from gymnasium.envs.mujoco.mujoco_rendering import MujocoRenderer
 
 from etude.core.arrays import Array
 from etude.envs.courses import END, WALL, Course
-from etude.envs.simulation import SimulationBatch, checked_action
+from etude.envs.simulated import SimulatedMujoco
 from etude.worlds.mujoco_log import mujoco_warnings
-from etude.worlds.native import BatchMaker
 
 # HalfCheetah-v5's own.
 _FRAMES, _NOISE, _CONTROL_COST = 5, 0.1, 0.1
-_PIXELS = 480
 
 
 def model_of(course: str) -> Any:
@@ -76,7 +72,7 @@ class Cheetahs:
         return speeds - _CONTROL_COST * (actions**2).sum(axis=1)
 
 
-class Cheetah(gymnasium.Env[dict[str, Array], Array]):
+class Cheetah(SimulatedMujoco):
     """The body, the actions and the reward of HalfCheetah-v5, with a wall behind the start.
 
     Args:
@@ -84,39 +80,12 @@ class Cheetah(gymnasium.Env[dict[str, Array], Array]):
             "hurdle-tunnel-sequence".
     """
 
-    metadata: dict[str, Any] = {"render_modes": ["human", "rgb_array"], "render_fps": 20}  # noqa: RUF012
+    etude_batch = SimulatedMujoco.batch
 
     def __init__(self, course: str = "flat", render_mode: str | None = None) -> None:
-        self._make = partial(Cheetahs, course)
-        self._cheetahs, self.render_mode = self._make(1), render_mode
-        self.model, self.data = self._cheetahs.model, self._cheetahs.data[0]
+        super().__init__(partial(Cheetahs, course), render_mode)
         self.action_space = spaces.Box(-1, 1, (6,), np.float32)
-        self.observation_space: spaces.Space[Any] = spaces.Dict(
+        self.observation_space = spaces.Dict(
             body=spaces.Box(-np.inf, np.inf, (17,), np.float64),
             obstacle=spaces.Box(0, Course.SIGHT, (1,), np.float64),
         )
-        self._renderer = MujocoRenderer(self.model, self.data, None, _PIXELS, _PIXELS, camera_id=0)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Array], dict[str, Any]]:
-        super().reset(seed=seed)
-        self._cheetahs.reset(0, self.np_random)
-        return self._cheetahs.describe(self._cheetahs.states[0].copy())
-
-    def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
-        reward = self._cheetahs.step(np.arange(1), checked_action(action, 6))
-        observation, info = self._cheetahs.describe(self._cheetahs.states[0].copy())
-        if self.render_mode == "human":
-            self.render()
-        return observation, reward.item(), False, False, info
-
-    def render(self) -> Any:
-        return self.render_mode and self._renderer.render(self.render_mode)
-
-    def close(self) -> None:
-        self._renderer.close()
-
-    def etude_batch(self) -> BatchMaker:
-        """See `worlds.native`."""
-        return partial(SimulationBatch, self._make)

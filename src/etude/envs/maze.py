@@ -3,15 +3,13 @@
 from functools import partial
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 
 from etude.core.arrays import Array
 from etude.core.errors import SettingError, suggest
 from etude.envs import ball
-from etude.envs.simulation import SimulationBatch, checked_action
-from etude.worlds.native import BatchMaker
+from etude.envs.simulated import Simulated
 
 # Rows from the top. `B` is a box, and `E` the end of the open passage.
 LAYOUTS = {
@@ -49,7 +47,7 @@ class Balls:
         return np.exp(-np.linalg.norm(self.states[which, :2] - self._goal, axis=1))
 
 
-class Maze(gymnasium.Env[dict[str, Array], Array]):
+class Maze(Simulated):
     """A ball in a maze. An action is a force along the rows and along the columns.
 
     Args:
@@ -64,6 +62,7 @@ class Maze(gymnasium.Env[dict[str, Array], Array]):
         "render_fps": round(1 / ball.SECONDS),
         "etude": {"observe": ["velocity"], "coverage": ["position"]},
     }
+    etude_batch = Simulated.batch
 
     def __init__(
         self,
@@ -83,39 +82,24 @@ class Maze(gymnasium.Env[dict[str, Array], Array]):
         ends = np.argwhere(self.letters == "E") - ball.OFFSET
         self.goal = ends[0] if len(ends) else np.array([6.0, 6.0])
         starts = (np.argwhere(~self.walls) if random_start else np.array([_SPAWN])) - ball.OFFSET
-        self._make = partial(Balls, self.walls, starts, self.goal if task else None)
-        self.balls, self.render_mode = self._make(1), render_mode
+        super().__init__(
+            partial(Balls, self.walls, starts, self.goal if task else None), render_mode
+        )
         self.action_space = spaces.Box(-1, 1, (2,), np.float32)
-        self.observation_space: spaces.Space[Any] = spaces.Dict(
+        self.observation_space = spaces.Dict(
             position=spaces.Box(0, len(self.walls) - 1, (2,), np.float64),
             velocity=spaces.Box(-2 * ball.TOP_SPEED, 2 * ball.TOP_SPEED, (2,), np.float64),
         )
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Array], dict[str, Any]]:
-        super().reset(seed=seed)
-        self.balls.reset(0, self.np_random)
-        return self.balls.describe(self.balls.states[0].copy())
-
-    def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
-        reward = self.balls.step(np.arange(1), checked_action(action, 2))
-        observation, info = self.balls.describe(self.balls.states[0].copy())
-        return observation, reward.item(), False, False, info
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
         image = self.colours().repeat(_CELL_PIXELS, axis=0).repeat(_CELL_PIXELS, axis=1)
         places = (np.indices(image.shape[:2]).transpose(1, 2, 0) + 0.5) / _CELL_PIXELS
-        gaps = np.linalg.norm(places - 0.5 - ball.OFFSET - self.balls.states[0, :2], axis=-1)
+        gaps = np.linalg.norm(places - 0.5 - ball.OFFSET - self.simulation.states[0, :2], axis=-1)
         image[gaps < ball.RADIUS] = (0, 114, 178)
         return image
 
     def colours(self) -> Array:
         """An image with a pixel for each cell."""
         return np.array([[_COLOURS[letter] for letter in row] for row in self.letters], np.uint8)
-
-    def etude_batch(self) -> BatchMaker:
-        """See `worlds.native`."""
-        return partial(SimulationBatch, self._make)

@@ -19,6 +19,7 @@ _WORLDS: dict[str, tuple[str, int, dict[str, Any]]] = {  # the class, the time l
     "Maze": ("maze:Maze", 300, {}),
     "MazeMedium": ("maze:Maze", 600, {"layout": "medium", "task": True}),
     "Cheetah": ("cheetah:Cheetah", 1000, {}),
+    "Tabletop": ("tabletop:Tabletop", 120, {}),
 }
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from etude.core.actions import Actions
 from etude.core.arrays import Array
-from etude.core.errors import SettingError
 from etude.core.variables import Layout
 from etude.worlds.copies import Step
 
@@ -61,11 +60,3 @@ class SimulationBatch:
     def _outcome(self, which: Array, rewards: Array) -> Step:
         rows = self._simulation.states[which[:, None], self._columns]
         return Step(rows, np.zeros(len(which), bool), self._ages[which] >= self._limit, rewards)
-
-
-def checked_action(action: Any, size: int) -> Array:
-    """One action as a batch of one, (1, size)."""
-    numbers = np.asarray(action, dtype=float)
-    if numbers.shape != (size,) or not np.isfinite(numbers).all():
-        raise SettingError(f"An action is {size} finite numbers, not {action!r:.60}.")
-    return numbers[None]

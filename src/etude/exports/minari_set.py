@@ -37,7 +37,11 @@ def write(skills: Skills, env: Env, name: str, episodes: int, horizon: int, seed
     rng, prior = evaluation_rng(seed), skills.header.prior
     seeds = rng.integers(2**31, size=episodes).tolist()
     is_discrete = prior.kind == "discrete"
-    chosen = np.arange(episodes) % prior.size if is_discrete else prior.sample(rng, episodes)
+    chosen = (
+        np.arange(episodes) % prior.size
+        if is_discrete
+        else map(prior.skill, prior.sample(rng, episodes))
+    )
     recorded = (_episode(skills, env, z, s, horizon) for z, s in zip(chosen, seeds, strict=True))
     buffers = [buffer for buffer in recorded if buffer]
     if not buffers:
@@ -79,7 +83,7 @@ def _episode(skills: Skills, env: Env, z: Any, seed: int, horizon: int) -> Episo
         rewards=rewards,
         terminations=terminations,
         truncations=[False] * (len(steps) - 1) + [not terminations[-1]],
-        infos=infos | {"skill": np.array([z] * len(observations))},
+        infos=infos | {"skill": _stacked([z] * len(observations))},
     )
 
 

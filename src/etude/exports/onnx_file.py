@@ -7,7 +7,7 @@ import numpy as np
 
 from etude.core.actions import Actions
 from etude.core.arrays import write_atomically
-from etude.core.networks import actor_input, policy
+from etude.core.networks import actor_input, forward, policy
 from etude.core.priors import Prior
 from etude.core.variables import Layout
 from etude.exports.graph import Graph, Symbol
@@ -40,6 +40,9 @@ def _network(graph: Graph, skills: NetworkSkills) -> None:
     mean, _, logits = policy(xp, skills.actor, x, header.actions.dimensions)
     units = graph.tanh(mean).astype(float)
     _actions(graph, header.actions, "action", units, graph.argmax(logits))
+    if skills.worth:
+        worth = forward(xp, skills.worth, x)
+        graph.output("stop", graph.node("Less", worth, graph.like(worth, 0), dtype=bool), ())
 
 
 def _separate(graph: Graph, skills: SeparateSkills) -> None:
@@ -89,13 +92,16 @@ def _rows(graph: Graph, layout: Layout, prefix: str) -> Symbol:
 
 def _code(graph: Graph, prior: Prior) -> Symbol:
     """As `Prior.codes`."""
-    if prior.kind == "discrete":
-        skill = graph.input("skill", np.int64, ()).reshape(0, 1)
-        return (skill == np.arange(prior.size)).astype(np.float32)
-    skill = graph.input("skill", np.float32, (prior.size,))
-    if prior.kind == "box":
-        return graph.minimum(graph.maximum(skill, -1), 1)
-    return skill / graph.maximum(graph.node("ReduceL2", skill, np.array([1])), 1e-30)
+    parts = []
+    if prior.choices:
+        choice = graph.input("target" if prior.targets else "skill", np.int64, ()).reshape(0, 1)
+        parts.append((choice == np.arange(prior.choices)).astype(np.float32))
+    if prior.kind != "discrete":
+        vector = graph.input("skill", np.float32, (prior.size,))
+        if prior.kind == "direction":
+            vector = vector / graph.maximum(graph.node("ReduceL2", vector, np.array([1])), 1e-30)
+        parts.append(graph.minimum(graph.maximum(vector, -1), 1))
+    return graph.concatenate(parts, axis=1)
 
 
 def _actions(graph: Graph, actions: Actions, name: str, units: Symbol, choice: Symbol) -> None:

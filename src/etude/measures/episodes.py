@@ -13,6 +13,7 @@ from etude.skills.base import Header
 from etude.skills.rollouts import Rollouts
 
 CELL_EPISODES = 48  # as in the METRA paper
+_CHANGE = 0.05  # of a feature's range, where a focused network knows it: less is no change
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,15 @@ class Episodes:
         starts, self._finals = self._paths[:, :, 0], self._paths[:, :, -1]
         self._reach = formulas.distance(layout, header.roles.coverage, starts, self._finals)
         self._changed = {
-            v: formulas.distance(layout, [v], starts, self._finals) > 0
+            v: formulas.distance(layout, [v], starts, self._finals)
+            > _CHANGE * header.ranges.get(v.name, 0)
             for v in header.roles.features
         }
         by_name = {variable.name: variable for variable in header.roles.features}
+        marks = rollouts.codes[:, : len(header.targets)].reshape(*self._lengths.shape, -1)
         self._spoiled = {
-            v.name: changed & [not v.overlaps(by_name[target]) for target in header.targets]
+            v.name: changed
+            & (marks @ [not v.overlaps(by_name[name]) for name in header.targets] > 0)
             for v, changed in self._changed.items()
             if header.targets and v.name not in header.uncontrolled
         }

@@ -8,6 +8,7 @@ from pydantic import Field
 from etude.core.networks import Tensor
 from etude.core.priors import Prior
 from etude.methods.dads import dynamics_model, log_q
+from etude.methods.metra import METRA
 from etude.neural.incremental.neighbours import mean_distance, neighbour_distance
 from etude.neural.incremental.objective import Incremental, Steps
 from etude.neural.incremental.settings import Gate
@@ -36,6 +37,13 @@ class Continual(Incremental):
         default=None, gt=0, le=32, description="k among recent steps; None: all earlier skills'"
     )
     components: int = Field(default=4, gt=0, le=64, description="unit-variance Gaussians in q")
+
+    mapping: Literal["named", "learned"] = Field(
+        default="named", description="σ_M is `coverage` itself, or METRA's embedding of it"
+    )
+
+    def embedding(self) -> METRA | None:
+        return METRA(learning_rate=1e-3) if self.mapping == "learned" else None
 
     def paper(self) -> Self:
         learner = {"steps_per_update": 8, "discount": 0.99, "return_steps": 1}

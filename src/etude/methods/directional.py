@@ -1,6 +1,7 @@
 """What LSD and METRA share: a skill is a direction to travel in a learned space φ."""
 
 import numpy as np
+from pydantic import Field
 
 from etude.core.networks import Tensor, forward
 from etude.core.priors import Prior
@@ -12,6 +13,43 @@ class Directional(ContinuousObjective):
     """r = (φ(s′) − φ(s)) · z. Subclasses say what stops φ from simply growing."""
 
     prior_kind = "direction"
+
+    relabel: float = Field(
+        default=0.0,
+        ge=0,
+        le=1,
+        description="the share of steps learned under the skill they showed",
+    )
+
+    @property
+    def relabels(self) -> bool:
+        return self.relabel > 0
+
+    def relabelled(self, params: Params, batch: Transitions, prior: Prior) -> Tensor:
+        """GenDa's: z = unit(φ(s_T) − φ(s₀)), or the nearest discrete skill, where φ has moved."""
+        whole = self.step(params, batch._replace(features=batch.start, next_features=batch.end))
+        length = jnp.linalg.norm(whole, axis=-1, keepdims=True)
+        shown = whole / jnp.maximum(length, 1e-6)
+        if prior.kind == "discrete":
+            shown = jnp.eye(prior.size)[whole.argmax(axis=-1)]
+        count = whole.shape[-2]
+        is_chosen = np.arange(count)[:, None] < self.relabel * count  # a batch is in random order
+        return jnp.where(is_chosen & (length > 1e-3), shown, batch.skill)
+
+    def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
+        """φ starts as a linear projection, so that no direction is lost before it is found.
+
+        Each hidden unit has a mirror image, and relu(x) − relu(−x) = x.
+        """
+        half = (self.width + 1) // 2
+        first, second = orthogonal(rng, features, half), orthogonal(rng, half, half)
+        last = (first @ second).T @ orthogonal(rng, features, prior.size)
+        weights = [
+            np.kron([[1, -1]], first),
+            np.kron([[1, -1], [-1, 1]], second),
+            np.kron([[1], [-1]], last),
+        ]
+        return {"phi": [(w.astype(np.float32), np.zeros(w.shape[1], np.float32)) for w in weights]}
 
     def reward(self, params: Params, batch: Transitions, prior: Prior, key: Tensor) -> Tensor:
         return alignment(self.step(params, batch), batch.skill, prior)
@@ -31,7 +69,11 @@ def orthogonal(rng: np.random.Generator, rows: int, columns: int) -> Tensor:
 
 def alignment(step: Tensor, skill: Tensor, prior: Prior) -> Tensor:
     """step · z"""
-    return (step * (centred(skill) if prior.kind == "discrete" else skill)).sum(axis=-1)
+    return (step * heading(skill, prior)).sum(axis=-1)
+
+
+def heading(skill: Tensor, prior: Prior) -> Tensor:
+    return centred(skill) if prior.kind == "discrete" else skill
 
 
 def centred(one_hot: Tensor) -> Tensor:

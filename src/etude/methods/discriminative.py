@@ -38,6 +38,10 @@ class Discriminative(Objective, TabularObjective):
     def view(self, batch: Transitions, key: Tensor, *, fitting: bool) -> Tensor:
         """The classifier's input, when it is being fitted or when it is paying."""
 
+    @property
+    def pays_states(self) -> bool:
+        return True
+
     def prior(self, skills: int | None, features: int) -> Prior:
         return Prior(kind="discrete", size=skills or 8)
 

@@ -3,9 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from etude.core.settings import Method
+from etude.core.errors import SettingError
+from etude.core.settings import IncrementalMethod, Method
+from etude.core.targeted import Targeted
 from etude.methods.diayn import DIAYN
-from etude.tabular.objective import TabularObjective, Targeted
+from etude.tabular.objective import TabularObjective
 from etude.tabular.outcomes import Outcomes, Payoff
 
 
@@ -19,11 +21,17 @@ class DUSDi(Targeted):
     weight: float = Field(default=0.1, ge=0, description="w")
 
     def __init__(self, objective: Method | None = None, **settings: object) -> None:
+        if isinstance(objective, IncrementalMethod):
+            raise SettingError(f"DUSDi cannot wrap {objective.name!r}. Use 'focused-continual'.")
         super().__init__(DIAYN() if objective is None else objective, **settings)
 
     @property
     def name(self) -> str:
         return "dusdi" if isinstance(self.objective, DIAYN) else f"dusdi-{self.objective.name}"
+
+    @property
+    def others_weight(self) -> float:
+        return -self.weight
 
     def others_payoff(self, outcomes: Outcomes) -> Payoff:
         assert isinstance(self.objective, TabularObjective)

@@ -4,7 +4,9 @@ import numpy as np
 from pydantic import Field
 
 from etude.core.arrays import Array
-from etude.tabular.objective import Targeted
+from etude.core.targeted import Targeted
+
+_EXECUTION = 10  # typical rewards: about what a neural skill earns by setting its target
 
 
 class Focus(Targeted):
@@ -22,3 +24,7 @@ class Focus(Targeted):
 
     def side_effect_cost(self, distances: Array) -> Array:
         return self.penalty * np.sqrt((distances**2).sum(axis=0))
+
+    @property
+    def side_effect_weight(self) -> float:
+        return self.penalty * _EXECUTION

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from etude.core.networks import Tensor
 from etude.core.priors import Prior
-from etude.methods.directional import Directional, alignment, orthogonal
+from etude.methods.directional import Directional, alignment
 from etude.neural.objective import Metrics, Params, Transitions
 
 
@@ -22,28 +22,20 @@ class METRA(Directional):
     slack: float = Field(default=1e-3, gt=0, description="ε")
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
-        """φ starts as a linear projection, so that no direction is lost before it is found.
-
-        Each hidden unit has a mirror image, and relu(x) − relu(−x) = x.
-        """
-        half = (self.width + 1) // 2
-        first, second = orthogonal(rng, features, half), orthogonal(rng, half, half)
-        last = (first @ second).T @ orthogonal(rng, features, prior.size)
-        weights = [
-            np.kron([[1, -1]], first),
-            np.kron([[1, -1], [-1, 1]], second),
-            np.kron([[1], [-1]], last),
-        ]
-        return {
-            "phi": [(w.astype(np.float32), np.zeros(w.shape[1], np.float32)) for w in weights],
-            "log_multiplier": np.log(np.float32(self.multiplier)),
+        return super().init(rng, features, prior) | {
+            "log_multiplier": np.log(np.float32(self.multiplier))
         }
+
+    def bound(self, params: Params, batch: Transitions) -> tuple[Tensor, Tensor]:
+        """On φ's mean squared step; and the loss of any model that gives it."""
+        return 1, 0
 
     def loss(
         self, params: Params, batch: Transitions, prior: Prior, key: Tensor
     ) -> tuple[Tensor, Metrics]:
-        step = self.step(params, batch)
-        room = jnp.minimum(self.slack, 1 - (step**2).mean(axis=-1)).mean()
+        step, (bound, bound_loss) = self.step(params, batch), self.bound(params, batch)
+        room = jnp.minimum(self.slack, bound - (step**2).mean(axis=-1)).mean()
         multiplier = stop_gradient(jnp.exp(params["log_multiplier"]))
         gain = alignment(step, batch.skill, prior).mean() + multiplier * room
-        return -gain + params["log_multiplier"] * stop_gradient(room), {"multiplier": multiplier}
+        dual = params["log_multiplier"] * stop_gradient(room)
+        return -gain + dual + bound_loss, {"multiplier": multiplier}

@@ -20,16 +20,22 @@ _BOTH, _FOCUS, _DUSDI = "tabular, neural", "focus:Focus", "dusdi:DUSDi"
 METHODS = {
     "metra": Entry("metra:METRA", "neural", "go far, each skill in its own direction"),
     "lsd": Entry("lsd:LSD", _BOTH, "the same, by Euclidean distance"),
+    "csd": Entry("csd:CSD", "neural", "the same, where change is still rare"),
+    "csf": Entry("csf:CSF", "neural", "as metra, from a contrastive loss"),
     "diayn": Entry("diayn:DIAYN", _BOTH, "visit states that tell skills apart"),
     "dads": Entry("dads:DADS", "neural", "move predictably, for planning"),
     "vic": Entry("vic:VIC", _BOTH, "end in states that tell skills apart"),
     "continual": Entry("continual:Continual", "neural", "extend what earlier skills reach"),
     "disk": Entry("disk:DISk", "neural", "move unlike earlier skills"),
-    "focused-vic": Entry("vic:VIC", "tabular", "change one variable and no other", _FOCUS),
-    "focused-diayn": Entry("diayn:DIAYN", "tabular", "the same, to a fixed value", _FOCUS),
-    "focused-lsd": Entry("lsd:LSD", "tabular", "the same, as far as it goes", _FOCUS),
-    "dusdi": Entry("diayn:DIAYN", "tabular", "set one variable, and hide in the others", _DUSDI),
-    "dusdi-vic": Entry("vic:VIC", "tabular", "the same, around VIC", _DUSDI),
+    "dusdi": Entry("diayn:DIAYN", _BOTH, "set one variable, and hide in the others", _DUSDI),
+    "dusdi-vic": Entry("vic:VIC", _BOTH, "the same, around VIC", _DUSDI),
+}
+METHODS |= {
+    f"focused-{name}": entry._replace(
+        summary=f"{name} on one variable, and no other", wrapper=_FOCUS
+    )
+    for name, entry in METHODS.items()
+    if entry.wrapper is None
 }
 
 

@@ -67,6 +67,7 @@ class BlockTrainer(ABC):
     """Subclasses set `_state`, a tree of arrays with the SAC `learner` in it."""
 
     _state: Any
+    _square_shape: tuple[int, ...] = ()  # see `updates.State`
 
     def __init__(
         self, settings: SAC, config: RunConfig, world: World, sizes: replay.Sizes, usual: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from etude.core.config import Config
 from etude.core.networks import Layers, Noise, Policy, actor_input, command, policy
 from etude.core.trainer import Row, Tick
 from etude.core.variables import Layout
-from etude.neural import device, sac
+from etude.neural import device, sac, stopping
 from etude.neural.adam import trainable
 from etude.neural.blocks import Block, BlockTrainer, checked_inputs
 from etude.neural.collection import Act, Collector
+from etude.neural.guard import Guard
 from etude.neural.objective import Metrics, Objective
 from etude.neural.replay import Sizes
 from etude.neural.settings import SAC
@@ -34,16 +36,28 @@ class JointTrainer(BlockTrainer):
         features = checked_inputs("features", self._features)
         self._prior = prior = objective.prior(config.skills, features)
         settings, actions = objective.learner, config.actions
-        sizes = Sizes(world.layout.width, actions.dimensions + 1, prior.size, objective.sees_start)
+        sizes = Sizes(
+            world.layout.width,
+            actions.dimensions + 1,
+            prior.width,
+            objective.sees_start or objective.relabels,
+        )
         super().__init__(settings, config, world, sizes, usual=SAC().replay)
 
         rng = np.random.default_rng(config.seed).spawn(1)[0]
-        inputs = observed + prior.size + features * objective.sees_start
+        inputs = observed + prior.width + features * objective.sees_start
         self._new_learner = partial(
-            sac.init, settings, rng, inputs, actions.dimensions, actions.choices
+            sac.init,
+            settings,
+            rng,
+            inputs,
+            actions.dimensions,
+            actions.choices,
+            1 + objective.parts(prior),
         )
         learner = self._new_learner()
-        self._state = State(learner, trainable(objective.init(rng, features, prior)), np.float32(0))
+        model = trainable(objective.init(rng, features, prior))
+        self._state = State(learner, model, np.zeros(self._square_shape, np.float32))
 
     def round(self, tick: Tick) -> Row:
         config, world = self._config, self._world
@@ -64,24 +78,42 @@ class JointTrainer(BlockTrainer):
 
     def finish(self) -> tuple[Skills, Row]:
         moments = self._moments
-        header = Header.of(self._config, self._prior, sees_start=self._objective.sees_start)
+        header = Header.of(
+            self._config, self._prior, sees_start=self._objective.sees_start, **self._described()
+        )
         model = moments.normaliser(self._features) | device.to_arrays(
             self._objective.finished(self._state.model.params)
         )
-        model["step_size"] = np.array(moments.step_size(self._features))
+        model["step_size"] = np.array(self._step_size())
         actor = layer_arrays("actor", self._state.learner.actor.params)
         arrays = moments.normaliser(self._observe) | actor | prefixed("model", model)
+        if self._objective.stop:
+            parts = self._state, self._replay, self._view(), self._guard()
+            rng = round_rng(self._config.seed, self._world.steps)
+            arrays |= layer_arrays("worth", stopping.fit(self._objective, self._prior, *parts, rng))
         return NetworkSkills(header, arrays), {}
 
-    def _begin_updates(self, block: Block, rng: np.random.Generator) -> Metrics:
-        view = JointView(
-            self._moments.encoder(self._observe, centred=True),
-            self._moments.encoder(self._features, centred=True),
-            np.float32(self._moments.step_size(self._features)),
+    def _described(self) -> dict[str, Any]:
+        """More of the header."""
+        return {}
+
+    def _step_size(self) -> Any:
+        return self._moments.step_size(self._features)
+
+    def _guard(self) -> Guard | None:
+        return None
+
+    def _view(self) -> JointView:
+        observe, features = (
+            self._moments.encoder(part, centred=True) for part in (self._observe, self._features)
         )
+        start = features if self._objective.sees_start else None
+        return JointView(observe, features, np.float32(self._step_size()), start)
+
+    def _begin_updates(self, block: Block, rng: np.random.Generator) -> Metrics:
         seed = rng.integers(2**31, dtype=np.int32)
         self._state, metrics = update_block(
-            self._objective, self._prior, self._state, block, view, seed
+            self._objective, self._prior, self._state, block, self._view(), self._guard(), seed
         )
         return metrics
 

@@ -16,6 +16,7 @@ class Moments:
         self._sums = {
             name: np.zeros(layout.width) for name in ("origin", "first", "second", "steps")
         } | {"count": np.zeros(())}
+        self._sums |= {"low": np.full(layout.width, np.inf), "high": np.full(layout.width, -np.inf)}
 
     def add(self, before: Array, after: Array) -> None:
         """Steps from `before` to `after`, (n, width) each."""
@@ -24,6 +25,8 @@ class Moments:
             sums["origin"] = np.where(self._is_category, 0, before[0])
         centred, change = self.centred(after), after - before
         sums["count"] += len(after)
+        np.minimum(sums["low"], after.min(axis=0), out=sums["low"])
+        np.maximum(sums["high"], after.max(axis=0), out=sums["high"])
         sums["first"] += centred.sum(axis=0)
         sums["second"] += (centred**2).sum(axis=0)
         sums["steps"] += (np.where(self._is_category, change != 0, change) ** 2).sum(axis=0)
@@ -45,14 +48,17 @@ class Moments:
     def is_constant(self) -> Array:
         return self._spread() <= 1e-12 + 1e-13 * np.abs(self.mean)
 
+    def columns(self, part: Layout) -> Array:
+        return self._layout.columns(part.variables)
+
     def normaliser(self, part: Layout) -> Arrays:
         """As a file holds it."""
-        columns = self._layout.columns(part.variables)
+        columns = self.columns(part)
         return {"mean": self.mean[columns], "scale": self.scale[columns]}
 
     def encoder(self, part: Layout, *, centred: bool) -> Encoder:
         """Encodes `part` from whole rows: raw ones, or centred ones."""
-        columns = self._layout.columns(part.variables)
+        columns = self.columns(part)
         mean = self._average("first") if centred else self.mean
         encoder = Encoder.of(part, mean[columns], self.scale[columns])
         return encoder._replace(column=columns[encoder.column])
@@ -66,7 +72,14 @@ class Moments:
     def step_size(self, part: Layout) -> float:
         """The root mean square length of a step, once encoded; 1 if nothing has moved."""
         squares = self._average("steps") / self.scale**2 * np.where(self._is_category, 2, 1)
-        return float(np.sqrt(squares[self._layout.columns(part.variables)].sum())) or 1.0
+        return float(np.sqrt(squares[self.columns(part)].sum())) or 1.0
+
+    def ranges(self, part: Layout) -> dict[str, float]:
+        """Each variable's distance from its least to its greatest value; 1 if it never moved."""
+        low, high, span = self._sums["low"], self._sums["high"], self._layout.span
+        return {
+            v.name: float(v.distance(low[span(v)], high[span(v)])) or 1.0 for v in part.variables
+        }
 
     def state(self) -> Arrays:
         return self._sums

@@ -23,7 +23,7 @@ class Transitions(NamedTuple):
     next_features: Tensor  # (..., F)
     skill: Tensor  # (..., Z): its code
     step_size: Tensor  # (): the root mean square of ‖next_features − features‖ over the run
-    start: Tensor = None  # (..., F): where the execution began, if the objective `sees_start`
+    start: Tensor = None  # (..., F): where the execution began, if it `sees_start` or `relabels`
     end: Tensor = None  # (..., F): where it ended; `next_features` while it is still running
 
 
@@ -52,6 +52,22 @@ class Rewarding(NeuralMethod):
     def reward(self, params: Params, batch: Any, prior: Prior, key: Tensor) -> Tensor:
         """(...,) on any scale: the schedule divides rewards by their root mean square."""
 
+    @property
+    def relabels(self) -> bool:
+        return False
+
+    def relabelled(self, params: Params, batch: Any, prior: Prior) -> Tensor:
+        """If it `relabels`: the codes to learn these steps under. They have `start` and `end`."""
+        return batch.skill
+
+    def parts(self, prior: Prior) -> int:
+        """m, if the critics are to learn successor features: a value for each of `reward_parts`."""
+        return 0
+
+    def reward_parts(self, params: Params, batch: Any, prior: Prior) -> tuple[Tensor, Tensor]:
+        """Parts and their weights, (..., m) each, whose dot product is the reward."""
+        raise NotImplementedError
+
 
 class Objective(Rewarding):
     """For the joint schedule. Its batches are `Transitions`."""
@@ -63,6 +79,15 @@ class Objective(Rewarding):
     networks: Literal["shared", "separate"] = Field(
         default="shared", description="one policy for all skills, or one for each discrete skill"
     )
+    stop: bool = Field(default=False, description="skills learn to end when no gain is left")
+    step_cost: float = Field(
+        default=0.1, gt=0, description="with `stop`: the least gain a step, in typical rewards"
+    )
+
+    @property
+    def pays_states(self) -> bool:
+        """Its reward is for being somewhere, and not for moving, so only a rise in it is a gain."""
+        return False
 
     @abstractmethod
     def prior(self, skills: int | None, features: int) -> Prior:

@@ -95,6 +95,11 @@ class Replay:
         """The places of the records whose code has `value` in `column`."""
         return np.flatnonzero(self._fields["code"][: len(self), column] == value)
 
+    def marked(self, columns: Array) -> Array:
+        """The places whose code is not 0 where `columns` is 1, or all places if there are none."""
+        places = np.flatnonzero(self._fields["code"][: len(self)] @ columns)
+        return places if len(places) else np.arange(len(self))
+
     def sample(
         self,
         rng: np.random.Generator,
@@ -103,13 +108,17 @@ class Replay:
         among: Array | None = None,
     ) -> Segments:
         """They begin at places from `among`, or anywhere if there are none."""
-        fields = self._fields
         if among is not None and len(among):
-            first = last = rng.choice(among, shape)
-        else:
-            first = last = rng.integers(self._added - len(self), self._added, shape) % self._size
+            return self.at(rng.choice(among, shape), steps)
+        return self.at(
+            rng.integers(self._added - len(self), self._added, shape) % self._size, steps
+        )
+
+    def at(self, first: Array, steps: int) -> Segments:
+        """Those that begin at the places `first`."""
+        fields, last = self._fields, first
         rows = [fields["before"].take(first, axis=0), fields["after"].take(first, axis=0)]
-        duration = np.ones(shape, np.float32)
+        duration = np.ones(first.shape, np.float32)
         for _ in range(steps - 1):
             following = fields["next"][last] % self._size
             duration += following != last

@@ -27,6 +27,7 @@ class Batch(NamedTuple):
     next_state: Tensor  # (B, inputs)
     allowed: Tensor = None  # (B, n), where some choices are not open
     next_allowed: Tensor = None
+    weights: Tensor = None  # (B, m): `reward` is then in m parts, and the last has weight 1
 
 
 class Learner(NamedTuple):
@@ -41,11 +42,13 @@ def discount_after(discount: float, duration: Tensor, terminated: Tensor) -> Ten
     return discount**duration * (1.0 - terminated)
 
 
-def init(sac: SAC, rng: np.random.Generator, inputs: int, dimensions: int, choices: int) -> Learner:
+def init(
+    sac: SAC, rng: np.random.Generator, inputs: int, dimensions: int, choices: int, parts: int = 1
+) -> Learner:
     hidden = [sac.width, sac.width]
     actor = init_layers(rng, [inputs, *hidden, 2 * dimensions + choices])
     actor[-1] = (0.1 * actor[-1][0], actor[-1][1])  # explore evenly at first
-    critics = [init_layers(rng, [inputs + dimensions, *hidden, choices]) for _ in range(2)]
+    critics = [init_layers(rng, [inputs + dimensions, *hidden, choices * parts]) for _ in range(2)]
     return Learner(
         trainable(actor), trainable(critics), critics, trainable(np.log(np.float32(0.1)))
     )
@@ -68,30 +71,45 @@ def update(
     temperature = jnp.exp(log_temperature.params)
 
     def soft_value(
-        actor: Layers, critics: list[Layers], state: Tensor, allowed: Tensor, noise: Tensor
+        actor: Layers,
+        critics: list[Layers],
+        state: Tensor,
+        allowed: Tensor,
+        weights: Tensor,
+        noise: Tensor,
     ) -> Any:
         """V = E[min Q] + α (H − H*). Centred on its target, entropy pays for no ending."""
         units, probabilities, entropy = _sample(actor, state, allowed, noise)
         choices = probabilities.shape[-1] if allowed is None else allowed.sum(axis=-1)
         surplus = entropy - _target_entropy(sac, units.shape[-1], choices)
-        value = (probabilities * jnp.minimum(*_q_values(critics, state, units))).sum(axis=-1)
-        return value + temperature * surplus, surplus
+        one, other = _q_values(critics, state, units, weights)
+        if weights is None:
+            value = (probabilities * jnp.minimum(one, other)).sum(axis=-1)
+            return value + temperature * surplus, surplus
+        is_less = ((one - other) * weights.T[..., None]).sum(axis=0) < 0
+        parts = (probabilities * jnp.where(is_less, one, other)).sum(axis=-1)
+        return parts.at[-1].add(temperature * surplus), surplus
 
     def critic_loss(critics: list[Layers], batch: Batch, wanted: Tensor) -> Any:
-        values = _q_values(critics, batch.state, batch.command[:, :-1])
+        values = _q_values(critics, batch.state, batch.command[:, :-1], batch.weights)
         taken = jnp.arange(values[0].shape[-1]) == batch.command[:, -1:]
         loss = sum(jnp.mean(((q * taken).sum(axis=-1) - wanted) ** 2) for q in values)
         return loss, loss
 
     def actor_loss(actor: Layers) -> Any:
         last = jax.tree.map(lambda field: field[-1], batches)
-        value, surplus = soft_value(actor, critics.params, last.state, last.allowed, noise[-1])
+        value, surplus = soft_value(
+            actor, critics.params, last.state, last.allowed, last.weights, noise[-1]
+        )
+        value = value if last.weights is None else (value * last.weights.T).sum(axis=0)
         return -value.mean(), (value.mean(), surplus.mean())
 
     def update_critics(critics: Trained, inputs: tuple[Batch, Tensor]) -> tuple[Trained, Tensor]:
         batch, noise = inputs
-        future, _ = soft_value(actor.params, targets, batch.next_state, batch.next_allowed, noise)
-        wanted = batch.reward + batch.discount * future
+        future, _ = soft_value(
+            actor.params, targets, batch.next_state, batch.next_allowed, batch.weights, noise
+        )
+        wanted = batch.reward.T + batch.discount * future
         gradient, loss = jax.grad(critic_loss, has_aux=True)(critics.params, batch, wanted)
         return descend(critics, gradient, rate), loss
 
@@ -118,10 +136,15 @@ def update_many(
     return learner, jax.tree.map(jnp.mean, metrics)
 
 
-def _q_values(critics: list[Layers], state: Tensor, units: Tensor) -> list[Tensor]:
-    """(B, n) from each critic."""
+def _q_values(critics: list[Layers], state: Tensor, units: Tensor, weights: Tensor) -> list[Tensor]:
+    """(B, n) from each critic, or with `weights` (m, B, n)."""
     x = jnp.concatenate([state, units], axis=-1)
-    return [forward(jnp, critic, x, normalise=True) for critic in critics]
+    values = [forward(jnp, critic, x, normalise=True) for critic in critics]
+    return (
+        values
+        if weights is None
+        else [q.reshape(*weights.shape, -1).swapaxes(0, 1) for q in values]
+    )
 
 
 def _sample(

@@ -24,8 +24,9 @@ class SeparateTrainer(JointTrainer):
         super().__init__(objective, config, world)
         if self._prior.kind != "discrete":
             raise SettingError("Separate networks need discrete skills. Say how many in `skills`.")
-        if objective.sees_start:
-            raise SettingError(f"{objective.name!r} works with a shared network only.")
+        if objective.sees_start or objective.stop or objective.relabels:
+            what = repr(objective.name) if objective.sees_start else "`stop` or `relabel`"
+            raise SettingError(f"{what} works with a shared network only.")
         self._learners = [self._new_learner() for _ in range(self._prior.size)]
 
     def state(self) -> Arrays:

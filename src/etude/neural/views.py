@@ -3,23 +3,20 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
-import numpy as np
 
 from etude.core.networks import Encoder, Tensor, actor_input
-from etude.core.variables import Layout
 from etude.neural.incremental.objective import Steps
-from etude.neural.moments import Moments
 from etude.neural.objective import Transitions
 from etude.neural.replay import Segments
-from etude.skills.base import Header
 
 
 class JointView(NamedTuple):
-    """A record's code is its skill's. Its span is kept only if the objective `sees_start`."""
+    """A record's code is its skill's. Its span is kept only if the objective needs it."""
 
     observe: Encoder
     features: Encoder
     step_size: Tensor
+    start: Encoder | None  # of the features, if skills are told them
 
     def batch(self, segments: Segments, steps: int | slice) -> Transitions:
         before, after = _ends(self.features(jnp, segments.rows), steps)
@@ -30,7 +27,7 @@ class JointView(NamedTuple):
 
     def state(self, segments: Segments, step: int) -> Tensor:
         span, rows = segments.span, segments.rows[..., step, :]
-        start = self.features(jnp, span[..., 0, :]) if span.shape[-2] else None
+        start = self.start and self.start(jnp, span[..., 0, :])
         return actor_input(jnp, self.observe, self.features, rows, segments.code, start)
 
 
@@ -72,15 +69,6 @@ class Sigma(NamedTuple):
     coverage: Encoder  # σ_M, in typical steps
     features: Encoder
     is_change: Tensor  # σ_S is the features' change over the step, and not their value after it
-
-    @classmethod
-    def of(cls, moments: Moments, header: Header) -> "Sigma":
-        coverage, features = Layout(header.roles.coverage), Layout(header.roles.features)
-        if header.feature_steps:
-            return cls(moments.in_steps(coverage), moments.in_steps(features), np.float32(1))
-        return cls(
-            moments.in_steps(coverage), moments.encoder(features, centred=True), np.float32(0)
-        )
 
     def __call__(self, before: Tensor, after: Tensor) -> Tensor:
         """σ_S"""

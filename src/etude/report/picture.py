@@ -83,6 +83,7 @@ def _shown_columns(evaluation: Evaluation) -> list[int]:
 
 def _colours(evaluation: Evaluation, codes: Array) -> Array:
     size = evaluation.header.prior.size
+    codes = codes[:, -size:]
     if evaluation.header.prior.kind != "discrete":
         angle = np.arctan2(codes[:, 1] if size > 1 else 0, codes[:, 0])
         return mpl.colormaps["hsv"](angle / (2 * np.pi) % 1) * [0.85, 0.85, 0.85, 1]

@@ -77,7 +77,11 @@ def _attempts(attempts: Sequence[Attempt]) -> Table:
     for attempt in attempts:
         numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity, attempt.travel
         cells = ("" if number is None else f"{number:.2f}" for number in numbers)
-        table.add_row(str(attempt.phase), *cells, "keeps" if attempt.kept else "drops")
+        table.add_row(
+            Text(f"{attempt.phase} {attempt.target or ''}"),
+            *cells,
+            "keeps" if attempt.kept else "drops",
+        )
     return table
 
 

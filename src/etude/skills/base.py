@@ -2,12 +2,12 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from etude.core.actions import MAX_CHOICES, Actions
 from etude.core.arrays import Array, Arrays, new_file, write_arrays
@@ -26,10 +26,15 @@ class Attempt(Record):
 
     phase: int
     kept: bool
+    target: str | None = None
     entropy_without: float | None = None  # of the states that the earlier skills reach
     entropy_with: float | None = None
     similarity: float | None = None  # to the most similar earlier skill
     travel: float | None = None  # how far it gets alone, in typical steps for each step
+
+
+def targets_of(attempts: Iterable[Attempt]) -> tuple[str, ...]:
+    return tuple(attempt.target for attempt in attempts if attempt.target)
 
 
 class Header(Record):
@@ -43,7 +48,8 @@ class Header(Record):
     roles: Roles
     actions: Actions
     horizon: int = Field(gt=0, le=MAX_HORIZON)  # the episode length in training
-    targets: tuple[str, ...] = ()  # one for each focused skill
+    targets: tuple[str, ...] = ()  # of each focused skill, or those of continuous ones
+    ranges: dict[str, PositiveFloat] = {}  # of focused networks' features, as seen  # noqa: RUF012
     sees_start: bool = False  # a network is also told how the features differ from their start
     uncontrolled: tuple[str, ...] = ()  # features on which actions were seen to have no effect
     networks: Literal["shared", "separate"] = "shared"
@@ -71,7 +77,8 @@ class Header(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         features = {variable.name for variable in self.roles.features}
-        if len(self.targets) not in (0, self.prior.size) or not features.issuperset(self.targets):
+        counts = self.prior.targets, self.prior.choices
+        if len(self.targets) not in counts or not features.issuperset(self.targets):
             raise ValueError("the targets do not match the skills and features")
         if self.actions.choices > MAX_CHOICES:
             raise ValueError("there are too many discrete actions")
@@ -82,7 +89,8 @@ class Skills(ABC):
     """A set of skills. It needs only NumPy, and holds no environment."""
 
     inputs: Layout  # the variables that the skills read
-    can_stop: ClassVar[bool] = False
+    can_stop = False
+    can_refuse = False  # they may stop before their first step
 
     def __init__(self, header: Header, arrays: Arrays) -> None:
         self.header, self.arrays = header, arrays
@@ -95,7 +103,11 @@ class Skills(ABC):
     def target(self, z: Any) -> str | None:
         """The name of the variable that skill `z` is focused on, if any."""
         code = self.header.prior.code(z)
-        return self.header.targets[code.argmax()] if self.header.targets else None
+        return (
+            self.header.targets[code[: len(self.header.targets)].argmax()]
+            if self.header.targets
+            else None
+        )
 
     def start(self, z: Any, obs: Any, info: Mapping[str, Any] | None = None) -> "Execution":
         """Begin skill `z`, a member of `space`, in the state that `obs` and `info` show."""
@@ -114,7 +126,7 @@ class Skills(ABC):
 
     @abstractmethod
     def begin(self, codes: Array, starts: Array) -> Array:
-        """Codes (n, prior.size) and starts (n, inputs.width) -> what executions remember (n, m)."""
+        """Codes (n, prior.width) and starts (n, inputs.width) -> the executions' memory (n, m)."""
 
     @abstractmethod
     def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:

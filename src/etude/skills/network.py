@@ -6,17 +6,24 @@ from typing import Any
 import numpy as np
 
 from etude.core.arrays import Array, Arrays, section
-from etude.core.networks import actor_input, command, init_layers, input_count, policy
+from etude.core.networks import actor_input, command, forward, init_layers, input_count, policy
 from etude.core.variables import Layout
 from etude.skills.base import Header, Skills
-from etude.skills.goals import Navigator
-from etude.skills.stored import layer_arrays, stored_actor, stored_encoder, stored_layers
+from etude.skills.goals import navigator
+from etude.skills.stored import (
+    layer_arrays,
+    stored_actor,
+    stored_encoder,
+    stored_layers,
+    stored_network,
+)
 
 
 class NetworkSkills(Skills):
     """Arrays: `mean` and `scale` of what is observed, the `actor`, and the objective's `model`.
 
-    These skills have no ending of their own.
+    With a `worth` network, a skill stops where that is negative, after one step at least, and at
+    the horizon. Otherwise it has no ending of its own.
     """
 
     def __init__(self, header: Header, arrays: Arrays) -> None:
@@ -25,13 +32,14 @@ class NetworkSkills(Skills):
         model, actions = section("model", arrays), header.actions
         self.inputs = header.roles.state() if header.sees_start else observe
         self.observe = self.features = stored_encoder(observe, arrays)
-        inputs = input_count(observe) + header.prior.size
+        inputs = input_count(observe) + header.prior.width
         if header.sees_start:
             self.features = stored_encoder(features, model, self.inputs.columns(features.variables))
             inputs += input_count(features)
         self.actor = stored_actor(arrays, inputs, actions.dimensions, actions.choices)
-        has_model = section("phi", model) or section("dynamics", model)
-        self._navigator = Navigator(features, header.prior, model) if has_model else None
+        self.can_stop = bool(section("worth", arrays))
+        self.worth = stored_network("worth", arrays, inputs, 1) if self.can_stop else []
+        self._navigator = navigator(header, model)
 
     def begin(self, codes: Array, starts: Array) -> Array:
         if not self.header.sees_start:
@@ -39,11 +47,14 @@ class NetworkSkills(Skills):
         return np.concatenate([codes, self.features(np, starts)], axis=1)
 
     def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
-        header, size = self.header, self.header.prior.size
+        header, size = self.header, self.header.prior.width
         start = memory[:, size:] if header.sees_start else None
         x = actor_input(np, self.observe, self.features, rows, memory[:, :size], start)
         chosen = policy(np, self.actor, x, header.actions.dimensions)
-        return command(chosen), np.zeros(len(rows), bool)
+        if not self.worth:
+            return command(chosen), np.zeros(len(rows), bool)
+        is_done = (forward(np, self.worth, x)[:, 0] < 0) & np.greater(ages, 0)
+        return command(chosen), is_done | (ages >= header.horizon)
 
     def toward(self, goal: Any, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
         if self._navigator is None:
@@ -51,10 +62,11 @@ class NetworkSkills(Skills):
         return self._navigator.toward(goal, obs, info)
 
     def only(self, kept: Sequence[int]) -> "NetworkSkills":
-        """The actor loses the other skills' inputs, and a model for `toward` its parts for them."""
+        """Each network loses its parts for the other skills. Focused skills lose `toward`."""
         gone = np.setdiff1d(np.arange(self.header.prior.size), kept)
-        arrays = dict(self.arrays)
-        arrays["actor/0/0"] = np.delete(self.actor[0][0], len(self.observe.column) + gone, axis=0)
+        arrays = {n: a for n, a in self.arrays.items() if not n.startswith("model/targets/")}
+        for name in arrays.keys() & {"actor/0/0", "worth/0/0"}:
+            arrays[name] = np.delete(arrays[name], len(self.observe.column) + gone, axis=0)
         if (weight := arrays.get("model/dynamics/0/0")) is not None:
             arrays["model/dynamics/0/0"] = np.delete(weight, gone - self.header.prior.size, axis=0)
         if phi := stored_layers("model/phi", arrays):
@@ -65,4 +77,5 @@ class NetworkSkills(Skills):
     def untrained(self, rng: np.random.Generator) -> "NetworkSkills":
         sizes = [len(self.actor[0][0]), *(len(bias) for _, bias in self.actor)]
         fresh = layer_arrays("actor", init_layers(rng, sizes))
-        return NetworkSkills(self.header, self.arrays | fresh)
+        endless = {n: a for n, a in self.arrays.items() if not n.startswith("worth/")}
+        return NetworkSkills(self.header, endless | fresh)

@@ -13,7 +13,7 @@ from etude.worlds.world import World
 
 
 class Rollouts(NamedTuple):
-    codes: Array  # (episodes, prior.size)
+    codes: Array  # (episodes, prior.width)
     paths: Array  # (episodes, longest + 1, width): an episode that has ended repeats its last row
     lengths: Array  # (episodes,)
     terminated: Array  # (episodes,)
@@ -22,7 +22,7 @@ class Rollouts(NamedTuple):
 class Lead(NamedTuple):
     """Another skill that runs first, unrecorded, to bring each episode somewhere else."""
 
-    codes: Array  # (episodes, prior.size)
+    codes: Array  # (episodes, prior.width)
     steps: Array  # (episodes,): at most
 
 

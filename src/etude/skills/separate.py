@@ -11,7 +11,7 @@ from etude.core.errors import LimitError
 from etude.core.networks import Policy, Tensor, command, init_layers, input_count, policy
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.variables import Layout
-from etude.skills.base import Header, Skills, require
+from etude.skills.base import Header, Skills, require, targets_of
 from etude.skills.stored import layer_arrays, stored_actor, stored_encoder, stored_layers
 
 
@@ -64,7 +64,8 @@ class SeparateSkills(Skills):
         tried = [(kept if attempt.kept else dropped).pop() for attempt in reversed(attempts)]
         if len(kept + tried) > MAX_SKILLS:
             raise LimitError(f"That makes {len(kept + tried)} skills; the limit is {MAX_SKILLS}.")
-        return self.of(self.header.model_copy(update={"attempts": ()}), kept + tried[::-1])
+        header = self.header.model_copy(update={"attempts": (), "targets": targets_of(attempts)})
+        return self.of(header, kept + tried[::-1])
 
     def policy(self, xp: ModuleType, own: Callable[[Array], Tensor], rows: Tensor) -> Policy:
         """For rows (n, 1, width). `own` takes each row's entry from an array (skills, ...)."""

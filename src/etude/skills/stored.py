@@ -21,15 +21,19 @@ def stored_layers(name: str, arrays: Arrays) -> Layers:
     return [(arrays[f"{name}/{depth}/0"], arrays[f"{name}/{depth}/1"]) for depth in depths]
 
 
-def stored_actor(arrays: Arrays, inputs: int, dimensions: int, choices: int) -> Layers:
-    actor = stored_layers("actor", arrays)
-    require(all(np.isfinite(a).all() for a in arrays.values()), "a number is not finite")
-    for weight, bias in actor:
+def stored_network(name: str, arrays: Arrays, inputs: int, outputs: int) -> Layers:
+    layers = stored_layers(name, arrays)
+    for weight, bias in layers:
         require(bias.ndim == 1, "a bias is not a vector")
         require(weight.shape == (inputs, len(bias)), "the layers do not fit together")
         inputs = len(bias)
-    require(actor and inputs == 2 * dimensions + choices, "the network does not fit the actions")
-    return actor
+    require(layers and inputs == outputs, f"the {name} network's outputs do not fit")
+    return layers
+
+
+def stored_actor(arrays: Arrays, inputs: int, dimensions: int, choices: int) -> Layers:
+    require(all(np.isfinite(a).all() for a in arrays.values()), "a number is not finite")
+    return stored_network("actor", arrays, inputs, 2 * dimensions + choices)
 
 
 def stored_encoder(layout: Layout, arrays: Arrays, columns: Array | None = None) -> Encoder:

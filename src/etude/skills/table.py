@@ -27,7 +27,7 @@ class TableSkills(Skills):
     problem share a plan. A skill also stops at the horizon, and in a state it has never seen.
     """
 
-    can_stop = True
+    can_stop = can_refuse = True
 
     def __init__(self, header: Header, arrays: Arrays) -> None:
         super().__init__(header, arrays)

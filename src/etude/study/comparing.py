@@ -14,6 +14,7 @@ from etude.api.solving import DEFAULT_STEPS
 from etude.core.arrays import writing
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
+from etude.core.targeted import Targeted
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.study import file
@@ -23,7 +24,6 @@ from etude.study.folder import OUTPUTS, record_design, saved_design, write_resul
 from etude.study.jobs import jobs_of
 from etude.study.results import Study
 from etude.study.running import complete
-from etude.tabular.objective import Targeted
 from etude.worlds.naming import Names
 from etude.worlds.source import EnvLike, find
 from etude.worlds.spaces import Bounds

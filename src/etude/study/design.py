@@ -13,7 +13,7 @@ from etude.core.checks import whole
 from etude.core.config import Config
 from etude.core.errors import SettingError
 from etude.core.settings import Method
-from etude.tabular.objective import Targeted
+from etude.core.targeted import Targeted
 from etude.worlds.source import Source
 
 Methods: TypeAlias = str | Method | Sequence[str | Method] | Mapping[str, str | Method]

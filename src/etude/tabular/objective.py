@@ -4,12 +4,9 @@ import math
 from abc import abstractmethod
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-import numpy as np
-from pydantic import Field, SerializeAsAny
+from pydantic import Field
 
-from etude.core.arrays import Array
-from etude.core.errors import SettingError
-from etude.core.settings import Engine, Method, Settings, TabularMethod
+from etude.core.settings import Engine, Settings, TabularMethod
 
 if TYPE_CHECKING:
     from etude.tabular.outcomes import Outcomes, Payoff
@@ -83,34 +80,3 @@ class TabularObjective(TabularMethod):
         if self.q_learning:
             return 100_000_000
         return 100_000 * min(max(math.ceil(_TRIES * pairs / 100_000), 2), 20)
-
-
-class Targeted(Method):
-    """A wrapper that gives each skill one variable, its target, and a penalty on the others."""
-
-    objective: SerializeAsAny[Method]
-
-    def __init__(self, objective: Method, **settings: object) -> None:
-        if not isinstance(objective, Method) or isinstance(objective, Targeted):
-            kind = type(self).__name__
-            raise SettingError(f"{kind} wraps one method, as in {kind}(VIC()), not {objective!r}.")
-        super().__init__(**{"objective": objective, **settings})
-
-    @property
-    def base(self) -> Method:
-        return self.objective
-
-    @property
-    def engines(self) -> tuple[Engine, ...]:
-        return tuple(engine for engine in self.objective.engines if engine == "tabular")
-
-    def paper(self) -> Self:
-        return self.model_copy(update={"objective": self.objective.paper()})
-
-    def side_effect_cost(self, distances: Array) -> Array:
-        """The other variables' distances from the start, over their ranges: (n, ...) -> (...)."""
-        return np.zeros(distances.shape[1:], np.float32)
-
-    def others_payoff(self, outcomes: "Outcomes") -> "Payoff | None":
-        """What the other variables' values are worth, given which of them the skills end with."""
-        return None

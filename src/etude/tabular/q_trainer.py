@@ -11,10 +11,11 @@ import numpy as np
 from etude.core.arrays import Array, Arrays, prefixed, section
 from etude.core.config import Config
 from etude.core.errors import LimitError
+from etude.core.targeted import Targeted
 from etude.core.trainer import Row, Tick
 from etude.skills.table import TableSkills
 from etude.tabular import plans, q_kernels
-from etude.tabular.objective import TabularObjective, Targeted
+from etude.tabular.objective import TabularObjective
 from etude.tabular.q_group import QGroup
 from etude.tabular.q_kernels import Executions, Rates
 from etude.tabular.trainer import Survey, TabularTrainer

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from etude.core.arrays import Array
+from etude.core.targeted import Targeted
 from etude.tabular.factors import Factors
 from etude.tabular.groups import Group
-from etude.tabular.objective import TabularObjective, Targeted
+from etude.tabular.objective import TabularObjective
 from etude.tabular.outcomes import Outcomes, Payoff
 
 

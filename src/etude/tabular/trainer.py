@@ -9,6 +9,7 @@ from etude.core.arrays import Arrays
 from etude.core.config import Config
 from etude.core.machine import cores
 from etude.core.priors import Prior
+from etude.core.targeted import Targeted
 from etude.core.trainer import Row, Tick
 from etude.skills.base import Header
 from etude.skills.table import TableSkills
@@ -18,7 +19,7 @@ from etude.tabular.experience import Experience
 from etude.tabular.exploration import explore
 from etude.tabular.factors import Factors
 from etude.tabular.groups import DEFAULT_SKILLS, Group, focused_groups
-from etude.tabular.objective import TabularObjective, Targeted
+from etude.tabular.objective import TabularObjective
 from etude.tabular.planning import Planner
 from etude.tabular.plans import Solution
 from etude.tabular.rewards import GroupReward

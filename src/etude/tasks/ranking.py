@@ -34,9 +34,8 @@ def rank(
     hold = optional_whole("horizon", horizon, 1) or skills.header.horizon
     tried: list[Any] = list(range(prior.size))
     if prior.kind != "discrete":
-        tried = list(
-            np.unique(prior.sample(rng, whole("candidates", candidates, 1, 10**6)), axis=0)
-        )
+        codes = prior.sample(rng, whole("candidates", candidates, 1, 10**6))
+        tried = [prior.skill(code) for code in np.unique(codes, axis=0)]
     source = find(task)
     with source.closing(source.make()) as inner:
         env = SkillEnv(inner, skills, hold, observe=[v.name for v in skills.inputs.variables])

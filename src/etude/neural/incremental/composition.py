@@ -68,8 +68,9 @@ def play(
             yield composition.step(pick)
 
 
-def reaches_of(steps: Sequence[Stepped], columns: Array) -> tuple[Array, Array]:
-    """The last skill of each episode that ended, and its distance from its start in `columns`."""
-    skills = np.concatenate([step.skills[step.moves.ended] for step in steps])
-    moves = np.concatenate([(step.moves.after - step.starts)[step.moves.ended] for step in steps])
-    return skills, np.linalg.norm(moves[:, columns], axis=1)
+def endings_of(steps: Sequence[Stepped]) -> tuple[Array, Array, Array]:
+    """Of each episode that ended: its last skill, its first row and its last row."""
+    ended = np.concatenate([step.moves.ended for step in steps])
+    parts = zip(*((step.skills, step.starts, step.moves.after) for step in steps), strict=True)
+    skills, starts, ends = (np.concatenate(part)[ended] for part in parts)
+    return skills, starts, ends

@@ -11,11 +11,11 @@ from etude.agents.options import Options
 from etude.core.arrays import Array
 from etude.neural.incremental import successors
 from etude.neural.incremental.composition import COMPOSED, Pick, Stepped, play
+from etude.neural.incremental.mappings import Named
 from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.objective import Incremental
 from etude.neural.incremental.settings import Gate
 from etude.neural.moments import Moments
-from etude.neural.views import Sigma
 from etude.worlds.world import World
 
 SAMPLES = 3  # sets of episodes: without the skill, with it, and composed at random
@@ -50,13 +50,14 @@ class Trial:
         options: Options,
         world: World,
         moments: Moments,
+        mapping: Named,
         steps: int,
         rng: np.random.Generator,
     ) -> None:
         assert options.skills is not None
         self._objective, self._options, self._skills = objective, options, options.skills
         self._world, self._moments = world, moments
-        self._sigma = Sigma.of(moments, self._skills.header)
+        self._sigma = mapping.sigma(moments)
         self._steps, self._rng, self._count = steps, rng, options.skill_choices
 
     def verdict(

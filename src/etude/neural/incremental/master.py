@@ -16,10 +16,10 @@ import numpy as np
 from etude.agents.decisions import Decisions
 from etude.core.arrays import Array, Arrays, prefixed, section
 from etude.core.networks import Encoder, Layers, Noise, Tensor, command, policy
-from etude.core.variables import Layout
 from etude.neural import device, sac
 from etude.neural.blocks import Block, checked_inputs, updates_per_block
 from etude.neural.incremental.composition import Pick
+from etude.neural.incremental.mappings import Named
 from etude.neural.incremental.neighbours import neighbour_distance
 from etude.neural.incremental.settings import Master
 from etude.neural.moments import Moments
@@ -40,13 +40,13 @@ class MasterLearner:
         settings: Master,
         world: World,
         moments: Moments,
-        coverage: Layout,
+        mapping: Named,
         room: int,
         rng: np.random.Generator,
     ) -> None:
         device.start()
         self._settings, self._moments, self._room = settings, moments, room
-        self._observe, self._coverage = world.layout, coverage
+        self._observe, self._mapping = world.layout, mapping
         width = world.layout.width
         sizes = Sizes(width, command=1, code=width)  # the code is the nearest earlier pick's row
         size = capacity(settings.replay, sizes.bytes, is_default=settings.replay == Master().replay)
@@ -97,7 +97,7 @@ class MasterLearner:
         self._trails[copies, self._lengths[copies] % _TRAIL] = before
         self._lengths[copies] += 1
         trails = self._trails[copies, : self._lengths[copies].max()]
-        places = self._moments.in_steps(self._coverage)
+        places = self._mapping.places(self._moments)
         offsets = places(np, trails, np.inf) - places(np, after[:, None], np.inf)
         gaps = np.linalg.norm(offsets, axis=-1)
         gaps[np.arange(trails.shape[1]) >= self._lengths[copies, None]] = np.inf
@@ -126,7 +126,7 @@ class MasterLearner:
         is_old = block.segments.command[..., -1] < count - 1
         without = is_old & (rng.random(is_old.shape) < 0.5 * both)
         allowed = np.arange(self._room) < (count - without)[..., None]
-        encoders = moments.encoder(self._observe, centred=True), moments.in_steps(self._coverage)
+        encoders = moments.encoder(self._observe, centred=True), self._mapping.places(moments)
         self.learner, metrics = _update_block(
             settings, self.learner, block, pool, without, allowed, *encoders
         )

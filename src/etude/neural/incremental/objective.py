@@ -11,7 +11,7 @@ from etude.core.networks import Tensor
 from etude.core.priors import Prior
 from etude.core.settings import IncrementalMethod
 from etude.neural.incremental.settings import Gate, Master
-from etude.neural.objective import Metrics, Params, Rewarding, Transitions
+from etude.neural.objective import Metrics, Objective, Params, Rewarding, Transitions
 from etude.neural.settings import SAC
 
 # A network for one skill can be smaller than one for all, and learn faster.
@@ -56,6 +56,10 @@ class Incremental(Rewarding, IncrementalMethod):
     @classmethod
     def _over_our_defaults(cls, given: Any) -> Any:
         return _LEARNER.overlaid(given) if isinstance(given, SAC | Mapping) else given
+
+    def embedding(self) -> Objective | None:
+        """What learns σ_M from `coverage`, if anything. Its model has layers named `phi`."""
+        return None
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         """`features` counts the skill's inputs. By default there is no model."""

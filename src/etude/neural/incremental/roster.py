@@ -1,12 +1,13 @@
 """The skills that have been tried, and what the gate said of each."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from etude.core.arrays import Arrays, prefixed, section
 from etude.neural.incremental.gate import Verdict
-from etude.skills.base import Attempt, Header
+from etude.skills.base import Attempt, Header, targets_of
 from etude.skills.separate import SeparateSkills, stacked, unstacked
 
 UNJUDGED = Verdict(True, np.nan, np.nan, np.nan, np.nan)
@@ -28,13 +29,22 @@ class Roster:
         """The kept skills, and then these."""
         return SeparateSkills.of(self.header, [*self.kept, *members])
 
-    def finished(self, per_phase: int) -> SeparateSkills:
+    def finished(
+        self, per_phase: int, targets: Sequence[str] = (), **described: Any
+    ) -> SeparateSkills:
+        """`targets` are those of each phase's attempts."""
         first = self._inherited[-1].phase + 1 if self._inherited else 0
         attempts = [
-            Attempt(phase=first + number // per_phase, **known(verdict))
+            Attempt(
+                phase=first + number // per_phase,
+                target=targets[number % per_phase] if targets else None,
+                **known(verdict),
+            )
             for number, verdict in enumerate(self.verdicts)
         ]
-        header = self.header.model_copy(update={"attempts": (*self._inherited, *attempts)})
+        tried = *self._inherited, *attempts
+        described |= {"attempts": tried, "targets": targets_of(a for a in tried if a.kept)}
+        header = self.header.model_copy(update=described)
         return SeparateSkills.of(header, self.kept, self.dropped)
 
     def state(self) -> Arrays:

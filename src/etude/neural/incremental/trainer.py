@@ -21,9 +21,11 @@ from etude.core.variables import Layout
 from etude.neural import sac
 from etude.neural.adam import trainable
 from etude.neural.blocks import Block, BlockTrainer, checked_inputs
+from etude.neural.guard import Guard
 from etude.neural.incremental import gate
-from etude.neural.incremental.composition import COMPOSED, Composition, Stepped, play, reaches_of
+from etude.neural.incremental.composition import COMPOSED, Composition, Stepped, endings_of, play
 from etude.neural.incremental.growing import Growing, biased, frozen, thawed
+from etude.neural.incremental.mappings import Learned, Named
 from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.objective import Incremental
 from etude.neural.incremental.roster import UNJUDGED, Roster, known
@@ -32,7 +34,7 @@ from etude.neural.objective import Metrics
 from etude.neural.replay import Sizes
 from etude.neural.settings import SAC
 from etude.neural.updates import State, update_block
-from etude.neural.views import IncrementalView, Sigma
+from etude.neural.views import IncrementalView
 from etude.skills.base import Header, Skills
 from etude.skills.separate import SeparateSkills
 from etude.worlds.rounds import Round, round_rng
@@ -52,15 +54,18 @@ class IncrementalTrainer(BlockTrainer):
         assert config.skills is not None
         self._objective, self._config, self._per_phase = objective, config, config.skills
         roles, width = config.roles, world.layout.width
-        self._observe, self._coverage = Layout(roles.observe), Layout(roles.coverage)
-        self._columns = world.layout.columns(roles.coverage)
+        self._observe = Layout(roles.observe)
         self._inputs = checked_inputs("observe", self._observe)
         checked_inputs("features", Layout(roles.features))
-        checked_inputs("coverage", self._coverage)
+        checked_inputs("coverage", Layout(roles.coverage))
         sizes = Sizes(width, config.actions.dimensions + 1, code=1 + width)
         super().__init__(objective.learner, config, world, sizes, usual=SAC().replay)
 
         self._roster = Roster(Header.of(config, _ONE), extended)
+        self._whole = Named.of(self._roster.header)
+        if embedding := objective.embedding():
+            rng = np.random.default_rng(config.seed).spawn(1)[0]
+            self._whole = Learned(self._roster.header, embedding, rng)
         self._room = len(self._kept) + config.phases * config.skills
         self._surveyed = np.zeros((_SURVEYED, 2, width), np.float32)
         self._widest = np.zeros((0, width))  # see `Trial.verdict`
@@ -92,12 +97,17 @@ class IncrementalTrainer(BlockTrainer):
     def state(self) -> Arrays:
         master = prefixed("master", self._master.state()) if self._master else {}
         samples: Arrays = {"surveyed": self._surveyed, "widest": self._widest}
+        samples |= prefixed("mapping", self._whole.state())
         return super().state() | self._roster.state() | master | samples
 
     def restore(self, state: Arrays) -> None:
-        super().restore(state)
         self._roster.restore(state)
+        self._begin_afresh(
+            np.random.default_rng(0)
+        )  # for the attempt's mapping; the rest is replaced
+        super().restore(state)
         self._surveyed, self._widest = state["surveyed"], state["widest"]
+        self._whole.restore(section("mapping", state))
         if self._master:
             self._master.restore(section("master", state))
 
@@ -111,6 +121,11 @@ class IncrementalTrainer(BlockTrainer):
     @property
     def _attempt(self) -> int:
         return len(self._roster.verdicts)
+
+    @property
+    def _mapping(self) -> Named:
+        """This attempt's."""
+        return self._whole
 
     @property
     def _actor(self) -> Layers:
@@ -131,15 +146,21 @@ class IncrementalTrainer(BlockTrainer):
     def _share(self) -> float:
         return (self._world.steps - self._training.start) / len(self._training)
 
+    def _guard(self) -> Guard | None:
+        return None
+
     def _begin_afresh(self, rng: np.random.Generator) -> None:
         objective, world, actions = self._objective, self._world, self._world.actions
         learner = sac.init(
             objective.learner, rng, self._inputs, actions.dimensions, actions.choices
         )
         model = trainable(objective.init(rng, self._inputs, _ONE))
-        self._state, self._master = State(learner, model, np.float32(0)), None
+        self._state, self._master = (
+            State(learner, model, np.zeros(self._square_shape, np.float32)),
+            None,
+        )
         if objective.selector == "master":
-            parts = world, self._moments, self._coverage
+            parts = world, self._moments, self._mapping
             self._master = MasterLearner(objective.master, *parts, self._room, rng)
 
     def _survey(self, steps: int, rng: np.random.Generator, is_later: bool) -> None:
@@ -163,7 +184,8 @@ class IncrementalTrainer(BlockTrainer):
         earlier = places[is_earlier[-len(places) :]]
         self._surveyed = self._replay.sample(rng, (_SURVEYED,), 1, earlier).rows
         if self._objective.warm_start and kept:
-            skills, reaches = reaches_of(seen, self._columns)
+            skills, starts, ends = endings_of(seen)
+            reaches = self._mapping.distances(self._moments, starts, ends)
             farthest = max(np.unique(skills), key=lambda z: reaches[skills == z].mean())
             actor = trainable(thawed(members[farthest], self._moments, self._observe))
             self._state = self._state._replace(learner=self._state.learner._replace(actor=actor))
@@ -190,14 +212,15 @@ class IncrementalTrainer(BlockTrainer):
 
         metrics = self._play(episodes, stepper, rng, tick)
         falls = np.concatenate([last.moves.fell[last.moves.ended] for last in endings])
-        _, reaches = reaches_of(endings, self._columns)
+        reaches = self._mapping.distances(self._moments, *endings_of(endings)[1:])
         return {"reach": float(reaches.mean()), "falls": float(falls.mean())} | metrics
 
     def _judge(self, steps: int, rng: np.random.Generator) -> Row:
         newest, verdict = self._newest(), UNJUDGED
         if self._gate:
             options = self._options(self._roster.including(newest))
-            trial = gate.Trial(self._objective, options, self._world, self._moments, steps, rng)
+            parts = self._world, self._moments, self._mapping
+            trial = gate.Trial(self._objective, options, *parts, steps, rng)
             verdict, self._widest = trial.verdict(self._gate, self._master, self._widest)
         self._roster.add(newest, verdict)
         return known(verdict) | {"kept": int(verdict.kept)}
@@ -246,21 +269,24 @@ class IncrementalTrainer(BlockTrainer):
         recent = replay.latest(self._world.copies * self._config.horizon)
         own = recent[np.isin(recent, replay.where(0, self._attempt), kind="table")]
         pools = [replay.sample(rng, (objective.pool,), 1, among).rows for among in (recent, own)]
+        learned = self._mapping.learn(replay, moments, rng)
         view = IncrementalView(
             observe=moments.encoder(self._observe, centred=True),
             step_size=np.float32(moments.step_size(self._observe)),
-            sigma=Sigma.of(moments, self._roster.header),
+            sigma=self._mapping.sigma(moments),
             pools=np.stack([rng.choice(self._surveyed, objective.pool), *pools]),
             has_earlier=np.float32(bool(self._kept)),
             share=np.float32(self._share),
         )
         seed = rng.integers(2**31, dtype=np.int32)
-        self._state, metrics = update_block(objective, _ONE, self._state, block, view, seed)
+        self._state, metrics = update_block(
+            objective, _ONE, self._state, block, view, self._guard(), seed
+        )
         if self._master and self._kept:
             steps, count = self._block_length * self._world.copies, len(self._kept) + 1
             both = objective.gate is not None
             metrics |= self._master.begin_updates(steps, count, self._share, rng, both=both)
-        return metrics
+        return metrics | learned
 
     def _newest(self) -> Arrays:
         return frozen(self._actor, self._moments, self._observe)

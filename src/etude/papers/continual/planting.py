@@ -5,9 +5,9 @@ import numpy as np
 from etude.agents.options import Options
 from etude.api.reopening import reopened
 from etude.core.arrays import Arrays
-from etude.core.variables import Layout
 from etude.neural.incremental.composing import train_master
 from etude.neural.incremental.gate import Trial, Verdict
+from etude.neural.incremental.mappings import Named
 from etude.neural.incremental.master import MasterLearner
 from etude.neural.incremental.objective import Incremental
 from etude.neural.moments import Moments
@@ -36,9 +36,10 @@ def verdict_on(
     layout, grown = header.roles.layout(), SeparateSkills.of(header, [*skills.members, member])
     options = Options(layout.variables, header.actions, grown, method.hold, primitives=False)
     with reopened(source, layout, header.actions, COPIES, steps, learner=True) as world:
-        moments, coverage = Moments(layout), Layout(header.roles.coverage)
-        master = MasterLearner(method.master, world, moments, coverage, options.choices, rng)
+        moments, mapping = Moments(layout), Named.of(header)
+        master = MasterLearner(method.master, world, moments, mapping, options.choices, rng)
         train_master(master, options, world, moments, header.horizon, steps, rng, both=True)
-        trial = Trial(method, options, world, moments, method.gate.episodes * header.horizon, rng)
+        sample = method.gate.episodes * header.horizon
+        trial = Trial(method, options, world, moments, mapping, sample, rng)
         selector = master if method.selector == "master" else None
         return trial.verdict(method.gate, selector, best=np.zeros(0))[0]

@@ -1,0 +1,125 @@
+"""Where the paper's σ_M and σ_S come from: named variables, or an embedding of them."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from etude.core.arrays import Array, Arrays
+from etude.core.networks import Encoder, Layers, Tensor, forward, input_count
+from etude.core.variables import Layout
+from etude.neural import device
+from etude.neural.adam import Trained, descend, trainable
+from etude.neural.moments import Moments
+from etude.neural.objective import Metrics, Objective, Transitions
+from etude.neural.replay import Replay
+from etude.neural.views import Sigma
+from etude.skills.base import Header
+
+_UPDATES, _BATCH = 25, 256  # of an embedding, in each block
+
+
+class Named:
+    """σ_M is `coverage`. σ_S is `features`, or with `feature_steps` their change."""
+
+    def __init__(self, coverage: Layout, features: Layout, feature_steps: bool) -> None:
+        self._coverage, self._features, self._feature_steps = coverage, features, feature_steps
+
+    @staticmethod
+    def of(header: Header) -> "Named":
+        roles = header.roles
+        return Named(Layout(roles.coverage), Layout(roles.features), header.feature_steps)
+
+    def places(self, moments: Moments) -> Any:
+        """σ_M from centred rows, in typical steps: an `Encoder`, or something called like one."""
+        return moments.in_steps(self._coverage)
+
+    def sigma(self, moments: Moments) -> Sigma:
+        features = moments.encoder(self._features, centred=True)
+        if self._feature_steps:
+            features = moments.in_steps(self._features)
+        return Sigma(self.places(moments), features, np.float32(self._feature_steps))
+
+    def distances(self, moments: Moments, starts: Array, ends: Array) -> Array:
+        return np.linalg.norm((ends - starts)[:, moments.columns(self._coverage)], axis=1)
+
+    def learn(self, replay: Replay, moments: Moments, rng: np.random.Generator) -> Metrics:
+        return {}
+
+    def state(self) -> Arrays:
+        return {}
+
+    def restore(self, state: Arrays) -> None:
+        pass
+
+
+class Embedding(NamedTuple):
+    inputs: Encoder
+    phi: Layers
+    step_size: Tensor
+
+    def __call__(self, xp: Any, rows: Tensor, clip: float) -> Tensor:
+        return forward(xp, self.phi, self.inputs(xp, rows, clip)) / self.step_size
+
+
+class Learned(Named):
+    """σ_M is φ(`coverage`), in which no step is longer than 1 and states lie far apart.
+
+    `objective` trains it, with each step's skill taken to be its direction from another state.
+    """
+
+    def __init__(self, header: Header, objective: Objective, rng: np.random.Generator) -> None:
+        coverage = Layout(header.roles.coverage)
+        super().__init__(coverage, Layout(header.roles.features), header.feature_steps)
+        self._objective, self._prior = objective, objective.prior(None, input_count(coverage))
+        self._model = trainable(objective.init(rng, input_count(coverage), self._prior))
+
+    def places(self, moments: Moments) -> Embedding:
+        inputs, step = (
+            moments.encoder(self._coverage, centred=True),
+            moments.step_size(self._coverage),
+        )
+        return Embedding(inputs, self._model.params["phi"], np.float32(step))
+
+    def sigma(self, moments: Moments) -> Sigma:
+        sigma = super().sigma(moments)
+        return sigma._replace(features=sigma.coverage) if self._feature_steps else sigma
+
+    def distances(self, moments: Moments, starts: Array, ends: Array) -> Array:
+        start, end = self.places(moments)(np, moments.centred(np.stack([starts, ends])), np.inf)
+        return np.linalg.norm(end - start, axis=1)
+
+    def learn(self, replay: Replay, moments: Moments, rng: np.random.Generator) -> Metrics:
+        rows = replay.sample(rng, (_UPDATES, _BATCH), 1).rows
+        self._model, loss = jax.device_get(
+            _update_block(self._objective, self._prior, self._model, rows, self.places(moments))
+        )
+        return {"mapping_loss": loss}
+
+    def state(self) -> Arrays:
+        return device.to_arrays(self._model)
+
+    def restore(self, state: Arrays) -> None:
+        self._model = device.from_arrays(self._model, state)
+
+
+@partial(jax.jit, static_argnames=("objective", "prior"))
+def _update_block(
+    objective: Objective, prior: Any, model: Trained, rows: Tensor, embedding: Embedding
+) -> tuple[Trained, Tensor]:
+    def update(model: Trained, rows: Tensor) -> tuple[Trained, Tensor]:
+        ends = embedding.inputs(jnp, rows)
+        # From the step's middle, or a variable that only jitters would seem to be going somewhere.
+        middles = forward(jnp, model.params["phi"], ends).mean(axis=1)
+        away = middles - jnp.roll(middles, 1, axis=0)
+        skills = away / (jnp.linalg.norm(away, axis=-1, keepdims=True) + 1e-6)
+        batch = Transitions(ends[:, 0], ends[:, 1], skills, embedding.step_size)
+        (loss, _), gradient = jax.value_and_grad(objective.loss, has_aux=True)(
+            model.params, batch, prior, None
+        )
+        return descend(model, gradient, objective.learning_rate), loss
+
+    model, losses = jax.lax.scan(update, model, rows)
+    return model, losses.mean()
