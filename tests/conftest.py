@@ -1,7 +1,8 @@
 import pytest
 from hypothesis import settings
-from toys import Point, Switches, discover
+from toys import Point, Switches, Yard, discover
 
+import etude
 from etude.neural import device
 
 device.start()  # as in a run of its own, before any test can start JAX with more threads
@@ -17,6 +18,11 @@ def point_skills():
 @pytest.fixture(scope="session")
 def good_skills():
     return discover(Point, "metra", 16_000)
+
+
+@pytest.fixture(scope="session")
+def stopping_skills():
+    return discover(Yard, etude.Focus(etude.METRA(stop=True)), 24_000)
 
 
 @pytest.fixture(scope="session")

@@ -13,14 +13,20 @@ from etude.methods.table import METHODS, build
 STEPS = 9600  # three rounds
 CASES = [(name, engine) for name, e in METHODS.items() for engine in e.engines.split(", ")]
 CASES += [("focused-vic", "paper"), ("dusdi", "paper"), ("diayn", "separate")]
+CASES += [("focused-metra", "stop"), ("continual", "learned")]
+SETTINGS = {
+    "separate": {"networks": "separate"},
+    "stop": {"stop": True},
+    "learned": {"mapping": "learned"},
+}
 
 
 @pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request, tmp_path_factory):
     (method, engine), out = request.param, tmp_path_factory.mktemp("run")
-    env = Point if engine in ("neural", "separate") else Switches
-    if engine == "separate":
-        method = build(method, {"networks": "separate"})
+    env = Switches if engine in ("tabular", "paper") else Point
+    if engine in SETTINGS:
+        method = build(method, SETTINGS[engine])
     if engine == "paper":
         method = build(method).paper()
     return method, env, out, discover(env, method, STEPS, out=out)
@@ -49,32 +55,24 @@ def test_a_finished_folder_is_complete(case):
         "metrics.jsonl",
         "skills.safetensors",
         "evaluation.json",
+        "paths.json",
         "skills.png",
     }
     assert json.loads((out / "config.json").read_text())["config"]["method"] == skills.header.method
     assert json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])["steps"] == STEPS
 
 
-def test_the_reward_changes_nothing_and_without_out_nothing_is_written(case, tmp_path, monkeypatch):
-    method, env, _, skills = case
+def test_another_seed_gives_other_skills_and_without_out_nothing_is_written(
+    case, tmp_path, monkeypatch
+):
+    method, env, _, _ = case
     monkeypatch.chdir(tmp_path)
-
-    class Poisoned(env):
-        def reward(self):
-            return np.nan
-
-    assert same_arrays(discover(Poisoned, method, STEPS), skills)
+    assert not same_arrays(*(discover(env, method, 800, seed=seed) for seed in (0, 1)))
     assert not list(tmp_path.iterdir())
 
 
-def test_another_seed_gives_other_skills(case):
-    method, env, _, skills = case
-    assert not same_arrays(discover(env, method, STEPS, seed=1), skills)
-
-
-@pytest.mark.parametrize("stop_at", [100, 7000])  # before any checkpoint, and after two
-def test_an_interrupted_run_resumes_to_the_same_skills_and_log(
-    case, stop_at, tmp_path, monkeypatch
+def test_neither_the_reward_nor_interruptions_change_the_skills_or_the_log(
+    case, tmp_path, monkeypatch
 ):
     method, env, out, skills = case
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
@@ -83,17 +81,23 @@ def test_an_interrupted_run_resumes_to_the_same_skills_and_log(
     class Interrupted(env):
         steps = 0
 
+        def reward(self):
+            return np.nan
+
         def move(self, action):
             Interrupted.steps += 1
-            if Interrupted.steps == stop_at:
+            if Interrupted.steps in (100, 7100):  # before any checkpoint, and after some
                 raise KeyboardInterrupt
             return super().move(action)
 
     with pytest.raises(KeyboardInterrupt):
         discover(Interrupted, method, STEPS, out=tmp_path)
-    assert (tmp_path / "checkpoint.safetensors").exists() == (stop_at > 3200)
-    assert same_arrays(etude.resume(tmp_path, env, progress=False), skills)
-    for name in "metrics.jsonl", "evaluation.json":
+    assert not (tmp_path / "checkpoint.safetensors").exists()
+    with pytest.raises(KeyboardInterrupt):
+        etude.resume(tmp_path, Interrupted, progress=False)
+    assert (tmp_path / "checkpoint.safetensors").exists()
+    assert same_arrays(etude.resume(tmp_path, Interrupted, progress=False), skills)
+    for name in "metrics.jsonl", "evaluation.json", "paths.json":
         assert (tmp_path / name).read_text() == (out / name).read_text()
 
 
@@ -104,7 +108,7 @@ def test_an_env_that_ignores_its_actions_is_found_out(case):
         def move(self, action):
             return super().move(self.np_random.integers(2, size=self.action_space.shape or None))
 
-    evaluation = etude.evaluate(discover(Deaf, method, STEPS), Deaf)
+    evaluation = etude.evaluate(discover(Deaf, method, STEPS if env is Switches else 1600), Deaf)
     assert not evaluation.better_than_untrained
     assert evaluation.uncontrolled in (["obs[0]", "obs[1]"], ["lamp", "pos", "vase"])
 

@@ -6,7 +6,7 @@ import onnx
 import onnxruntime
 import pytest
 from gymnasium import spaces
-from toys import Point, Spaces, Switches, discover, execute
+from toys import Point, Spaces, Switches, Yard, discover, execute
 
 import etude
 from etude.cli.main import main
@@ -18,8 +18,11 @@ def exported(skills, folder):
     session = onnxruntime.InferenceSession(path)
 
     def run(z, obs, start):
-        feed = {"skill": np.array([z], np.int64 if np.ndim(z) == 0 else np.float32)}
-        for name in {given.name for given in session.get_inputs()} - {"skill"}:
+        parts = (
+            {"target": z["target"], "skill": z["vector"]} if isinstance(z, dict) else {"skill": z}
+        )
+        feed = {n: np.array([v], np.float32 if np.ndim(v) else np.int64) for n, v in parts.items()}
+        for name in {given.name for given in session.get_inputs()} - feed.keys():
             value = start if name.startswith("start.") else obs
             for key in name.removeprefix("start.").split(".")[1:]:
                 value = value[key]
@@ -45,6 +48,15 @@ def test_onnx_gives_the_same_actions_from_raw_observations(method, tmp_path):
         seen, actions = execute(skills, z, Odd())
         theirs = [run(z, obs, seen[0])["action"] for obs in seen[:-1]]
         assert np.array(theirs) == pytest.approx(np.array(actions), abs=1e-4)
+
+
+def test_onnx_takes_a_target_and_tells_a_learned_stop(stopping_skills, tmp_path):
+    run = exported(stopping_skills, tmp_path)
+    for z in {"target": 0, "vector": [-3.0]}, {"target": 1, "vector": [0.5]}:
+        seen, actions = execute(stopping_skills, z, Yard())
+        theirs = [run(z, obs, seen[0]) for obs in seen]
+        assert [out["action"] for out in theirs[:-1]] == pytest.approx(np.array(actions), abs=1e-4)
+        assert [out["stop"] for out in theirs[1:]] == [False] * (len(actions) - 1) + [True]
 
 
 def test_onnx_has_an_output_for_each_part_of_an_action(tmp_path):

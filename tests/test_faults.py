@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from toys import Switches, discover, same_arrays
+from toys import Point, Switches, discover, same_arrays
 
 import etude
 from etude.api import run
@@ -48,24 +48,23 @@ class Full:
         raise OSError(errno.ENOSPC, "No space left on device")
 
 
-def test_a_full_disk_at_each_write_is_named_and_the_run_goes_on_alike(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("env", "method"), [(Switches, "diayn"), (Point, "metra")])
+def test_a_full_disk_at_each_write_is_named_and_the_run_goes_on_alike(
+    env, method, tmp_path, monkeypatch
+):
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(run, "_CHECKPOINT_SHARE", float("inf"))
-    whole = discover(Switches, "diayn", 6400, out=tmp_path / "whole")
+    whole = discover(env, method, 4000, out=tmp_path / "whole")
     for room in itertools.count():
         out, disk = tmp_path / str(room), Disk(room)
         with monkeypatch.context() as patch:
             patch.setattr(Path, "open", disk.opener())
             try:
-                discover(Switches, "diayn", 6400, out=out)
+                discover(env, method, 4000, out=out)
                 break
             except etude.FileError as error:
                 assert str(out) in str(error) and "No space left" in str(error)
-        again = (
-            etude.resume(out, progress=False)
-            if room
-            else discover(Switches, "diayn", 6400, out=out)
-        )
+        again = etude.resume(out, progress=False) if room else discover(env, method, 4000, out=out)
         assert same_arrays(again, whole)
         assert (out / "metrics.jsonl").read_text() == (tmp_path / "whole/metrics.jsonl").read_text()
     assert room == 10

@@ -66,6 +66,22 @@ class Point(Toy):
         return self.position * self.scale + self.offset
 
 
+class Yard(Point):
+    """A point between walls. Its motors are askew, so that each moves both variables."""
+
+    observation_space = spaces.Dict(
+        x=spaces.Box(-1, 1, (1,), float), y=spaces.Box(-1, 1, (1,), float)
+    )
+
+    def move(self, action):
+        self.position = np.clip(
+            self.position + np.array([[0.1, 0.05], [0.05, 0.1]]) @ action, -1, 1
+        )
+
+    def observe(self):
+        return {"x": self.position[:1], "y": self.position[1:]}
+
+
 class DiscretePoint(Point):
     action_space = spaces.Discrete(5, start=-2)
 

@@ -9,11 +9,12 @@ from etude.envs.registration import register_ids
 _HOMES = {
     "check": "api.checking",
     "discover": "api.discovery",
-    "resume": "api.resuming",
+    "resume": "resuming",
     "solve": "api.solving",
     "compose": "api.composing",
     "prune": "api.pruning",
     "compare": "study.comparing",
+    "write_report": "study.reporting",
     "reproduce": "papers.reproducing",
     "export": "api.exporting",
     "evaluate": "api.evaluation",
@@ -71,7 +72,6 @@ if TYPE_CHECKING:
     from etude.api.evaluation import evaluate as evaluate
     from etude.api.exporting import export as export
     from etude.api.pruning import prune as prune
-    from etude.api.resuming import resume as resume
     from etude.api.solving import solve as solve
     from etude.core.errors import EnvError as EnvError
     from etude.core.errors import EtudeError as EtudeError
@@ -104,8 +104,10 @@ if TYPE_CHECKING:
     from etude.neural.objective import Transitions as Transitions
     from etude.neural.settings import SAC as SAC
     from etude.papers.reproducing import reproduce as reproduce
+    from etude.resuming import resume as resume
     from etude.skills.base import Skills as Skills
     from etude.study.comparing import compare as compare
+    from etude.study.reporting import write_report as write_report
     from etude.study.results import Study as Study
     from etude.tabular.objective import QLearning as QLearning
     from etude.tabular.objective import SkillQLearning as SkillQLearning

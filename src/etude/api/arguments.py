@@ -102,6 +102,7 @@ def choose_engine(
     catalogue: Catalogue,
     continuous_actions: int,
     remedy: str,
+    prefers_tables: bool = False,
 ) -> Engine:
     """Tables where they can be used and are likely to fit, otherwise networks, of `engines`."""
     if "tabular" not in engines:
@@ -109,7 +110,8 @@ def choose_engine(
     continuous = [v for v in state if v.kind == "real"]
     is_discrete = not (continuous or continuous_actions)
     states = catalogue.combinations(state) if is_discrete else 0
-    if "neural" in engines and not (is_discrete and states <= _LIKELY_TO_FIT):
+    most = MAX_DECLARED_STATES if prefers_tables else _LIKELY_TO_FIT
+    if "neural" in engines and not (is_discrete and states <= most):
         return "neural"
     if not is_discrete:
         cause = "the actions are" if continuous_actions else f"{names(continuous[:5])} is"

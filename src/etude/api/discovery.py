@@ -9,6 +9,7 @@ from etude.api import arguments, growth
 from etude.api.arguments import Preset, Targets
 from etude.api.reopening import checked, later_phases
 from etude.api.run import Run
+from etude.core.arrays import write_atomically
 from etude.core.checks import optional_whole, whole
 from etude.core.config import Config
 from etude.core.priors import MAX_SKILLS
@@ -16,6 +17,7 @@ from etude.core.settings import Engine, IncrementalMethod, Method
 from etude.core.targeted import Targeted
 from etude.core.trainer import Row, Trainer
 from etude.measures.evaluation import episode_count, measure
+from etude.measures.portrait import portray
 from etude.methods import table
 from etude.report import summary
 from etude.report.display import Display
@@ -167,6 +169,7 @@ def opened(
             seen.catalogue,
             actions.dimensions,
             remedy="Use 'metra', 'lsd' or 'diayn'",
+            prefers_tables=method.prefers_tables,
         )
         steps = steps or parts * arguments.default_steps(
             method, engine, lambda: seen.catalogue.combinations(state) * actions.choices
@@ -237,6 +240,7 @@ class Discovery(Run[Skills]):
         self._world.enter(config.phases - 1)
         evaluation = measure(result, self._world, episodes, config.horizon, config.seed)
         folder.write_evaluation(evaluation.to_dict())
+        write_atomically(folder.portrait_file, portray(evaluation).model_dump_json().encode())
         draw(evaluation, folder.picture_of(config))
         for part in ("", summary.results(evaluation), "", summary.next_steps(folder, config)):
             self._display.result(part)

@@ -1,11 +1,12 @@
-"""`resume`."""
+"""Go on with a run of `discover` or `solve`."""
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from etude.agents.file import as_skills, load
-from etude.api.discovery import Discovery
+from etude.api.discovery import Discovery, discover
 from etude.api.reopening import reopened, source_of
 from etude.api.solving import Solving, options_of
 from etude.core.config import Config, RunConfig
@@ -14,10 +15,11 @@ from etude.core.settings import Method
 from etude.methods import table
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
+from etude.skills.base import Skills
 from etude.worlds.source import EnvLike, Source, find_phases
 
 
-def resume(
+def resume_run(
     out: str | os.PathLike[str],
     env: EnvLike | Sequence[EnvLike] | None = None,
     *,
@@ -25,13 +27,7 @@ def resume(
     progress: bool | Display = True,
     callback: Callable[..., object] | None = None,
 ) -> Any:
-    """Finish the run in the folder `out`, with the same skills or agent as if it had not stopped.
-
-    `env` is needed only if the run was given a lambda, an instance, or something defined in the
-    main script, since those cannot be found again. For a changing world, list every phase.
-    The same goes for `method`, a class of your own or its object. `callback` is as for the
-    command that began the run.
-    """
+    """See `etude.resume`."""
     folder, display = RunFolder(out), Display.of(progress)
     config = folder.read_config()
     if folder.is_finished(config):
@@ -63,6 +59,16 @@ def resume(
                 run = Discovery(_method(config, method), config, world, display, extended, callback)
                 return run.complete(folder)
             return Solving(options, config, world, display, callback).complete(folder)
+
+
+def discover_or_resume(out: Path, env: Any, method: str | Method, **arguments: Any) -> Skills:
+    """For a job that may have been begun before, with the same arguments. It prints nothing."""
+    if not RunFolder(out).config_file.exists():
+        return discover(env, method, out=out, progress=False, **arguments)
+    phases = find_phases(env, arguments.get("env_kwargs"))
+    return resume_run(
+        out, phases, method=None if isinstance(method, str) else method, progress=False
+    )
 
 
 def _method(config: Config, given: type[Method] | Method | None) -> Method:

@@ -17,6 +17,7 @@ from etude.core.trainer import Row, Trainer
 from etude.measures.returns import TASK_EPISODES, measure_agent
 from etude.neural.settings import SAC, SKILL_TASK_DEFAULTS, TASK_DEFAULTS
 from etude.report import summary
+from etude.report.curves import draw_learning
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.runs.tensorboard import checked_tensorboard
@@ -168,8 +169,6 @@ class Solving(Run[Agent]):
             self._callback(dict(row), self._trainer.finish()[0])
 
     def _describe(self, result: Agent, folder: RunFolder) -> None:
-        from etude.report.curves import draw_learning  # Matplotlib takes a second to import
-
         config = self._config
         returns = measure_agent(result, self._world, TASK_EPISODES, config.horizon, config.seed)
         folder.write_evaluation(returns.to_dict())

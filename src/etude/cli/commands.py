@@ -8,7 +8,7 @@ from tyro.conf import arg
 
 import etude
 from etude.cli import flags, values
-from etude.cli.output import output, running
+from etude.cli.output import conclude, output, running
 
 
 def check(
@@ -115,15 +115,20 @@ def resume(
     /,
     json: bool = False,
 ) -> None:
-    """Finish a run that was stopped, with the same result as an unbroken one.
+    """Finish a stopped run, study or reproduction, with the same result as an unbroken one.
 
     Args:
-        out: The run folder.
+        out: Its folder.
         env: Only for a run that Python began with a lambda or an instance; one for each phase.
         json: Print the result as JSON.
     """
-    with running(out, json) as display:
-        etude.resume(out, env or None, progress=display)
+    from etude.runs.folder import RunFolder
+
+    is_run = RunFolder(out).config_file.exists()
+    with running(out, json) if is_run else output(json) as display:
+        result = etude.resume(out, env or None, progress=display)
+    if not is_run:
+        conclude(result, json)
 
 
 def list_methods(json: bool = False) -> None:
@@ -135,8 +140,8 @@ def list_methods(json: bool = False) -> None:
     from etude.methods.table import METHODS
 
     rows = [{"method": n, "engines": e.engines, "summary": e.summary} for n, e in METHODS.items()]
-    lines = ["{method:<15}{engines:<17}{summary}".format(**row) for row in rows]
-    heading = f"{'method':<15}{'engines':<17}skills"
+    lines = ["{method:<19}{engines:<17}{summary}".format(**row) for row in rows]
+    heading = f"{'method':<19}{'engines':<17}skills"
     print(json_format.dumps(rows) if json else "\n".join([heading, *lines]))
 
 

@@ -14,6 +14,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "discover": commands.discover,
     "resume": commands.resume,
     "evaluate": saved.evaluate,
+    "report": saved.report,
     "prune": saved.prune,
     "solve": commands.solve,
     "compare": studies.compare,

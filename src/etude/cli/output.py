@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from etude.report.display import Display
@@ -21,6 +21,15 @@ def output(json: bool) -> Iterator["Display"]:
 
     with redirect_stdout(sys.stderr) if json else nullcontext():
         yield Display(results=Console())
+
+
+def conclude(result: Any, json: bool) -> None:
+    """For a study or a reproduction's tables. Exits with 1 if a job failed."""
+    is_study = not isinstance(result, dict)
+    if json:
+        print(json_format.dumps(result.to_dict() if is_study else result))
+    if is_study and result.failures:
+        sys.exit(1)
 
 
 @contextmanager

@@ -55,6 +55,30 @@ def evaluate(
         print(json_format.dumps(evaluation.to_dict()))
 
 
+def report(
+    folder: Annotated[Path, arg(metavar="DIR")],
+    env: flags.Env = None,
+    /,
+    out: flags.File = None,
+    videos: bool = True,
+    json: bool = False,
+) -> None:
+    """Write one HTML page about a run or a study, which opens offline.
+
+    Args:
+        folder: Of discover, solve or compare.
+        env: For a run's map and videos. Default: the run's own, if it can be found.
+        out: The file. Default: report.html in the folder.
+        videos: Animate the skills' paths instead of filming them, which is quicker.
+        json: Print the path as JSON.
+    """
+    with output(json) as display:
+        path = etude.write_report(folder, env, out=out, videos=videos)
+        display.result(f"Wrote {path}")
+    if json:
+        print(json_format.dumps({"report": str(path)}))
+
+
 def prune(
     skills: Annotated[Path, arg(metavar="SKILLS")],
     env: flags.Env = None,
@@ -103,19 +127,21 @@ def export(
     /,
     onnx: flags.File = None,
     minari: flags.Text = None,
+    video: flags.File = None,
     env_kwargs: flags.Assignments = (),
     episodes: int = 100,
     horizon: flags.Count = None,
     seed: int = 0,
     json: bool = False,
 ) -> None:
-    """Write skills as an ONNX model, or their rollouts as a Minari data set.
+    """Write skills as an ONNX model, their rollouts as a Minari data set, or a video of them.
 
     Args:
         skills: A run folder or a skill file.
-        env: For the rollouts. Default: the run folder's own.
+        env: For the rollouts and the video. Default: the run folder's own.
         onnx: The model's file.
         minari: The new data set's id, such as point/metra-v0.
+        video: An MP4, GIF or WebP file, with the skills side by side.
         env_kwargs: Arguments for the environment.
         episodes: How many executions to record.
         horizon: Each is cut after this many steps. Default: as in training.
@@ -128,6 +154,7 @@ def export(
             env,
             onnx=onnx,
             minari=minari,
+            video=video,
             env_kwargs=values.assignments("--env-kwargs", sum(env_kwargs, ())),
             episodes=episodes,
             horizon=horizon,

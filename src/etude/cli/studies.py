@@ -1,7 +1,5 @@
 """The commands that make many runs."""
 
-import json as json_format
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +7,7 @@ from tyro.conf import arg
 
 import etude
 from etude.cli import flags, values
-from etude.cli.output import output
+from etude.cli.output import conclude, output
 
 
 def compare(
@@ -86,10 +84,7 @@ def compare(
             out=out,
             progress=display,
         )
-    if json:
-        print(json_format.dumps(study.to_dict()))
-    if study.failures:
-        sys.exit(1)
+    conclude(study, json)
 
 
 def reproduce(
@@ -104,12 +99,12 @@ def reproduce(
 
     Args:
         name: The paper: focused, continual, or extensions for etude's own.
-        parts: Of continual: maze, cheetah, gate and ant, all by default; or quick.
+        parts: Of continual: maze, cheetah, gate and ant, all by default; or quick. Of
+            extensions: tabletop, pusher, ant, growth, prune and mapping.
         seeds: How many discovery seeds.
         out: The folder; a rerun does only what it lacks. Default: runs/NAME-reproduction.
         json: Print the tables as JSON.
     """
     with output(json) as display:
         tables = etude.reproduce(name, parts=sum(parts, ()), seeds=seeds, out=out, progress=display)
-    if json:
-        print(json_format.dumps(tables))
+    conclude(tables, json)

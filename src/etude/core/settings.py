@@ -49,9 +49,23 @@ class Method(Settings):
         forms: dict[Engine, type] = {"tabular": TabularMethod, "neural": NeuralMethod}
         return tuple(engine for engine, form in forms.items() if isinstance(self, form))
 
+    @property
+    def prefers_tables(self) -> bool:
+        """Up to their limit, and not only where the states are likely to fit."""
+        return False
+
     def paper(self) -> Self:
         """The same method with the `paper` preset."""
         raise SettingError(f"{self.name!r} has no `paper` preset.")
+
+    def under_focus(self) -> Self:
+        """With the defaults that suit skills with targets."""
+        return self
+
+    def defaulted(self, **values: Any) -> Self:
+        """With those of `values` whose fields the user has not set."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return type(self)(**values | given)
 
     @property
     def name(self) -> str:

@@ -20,7 +20,7 @@ class Targeted(Method):
         if not isinstance(objective, Method) or isinstance(objective, Targeted):
             kind = type(self).__name__
             raise SettingError(f"{kind} wraps one method, as in {kind}(VIC()), not {objective!r}.")
-        super().__init__(**{"objective": objective, **settings})
+        super().__init__(**{"objective": objective.under_focus(), **settings})
 
     @property
     def base(self) -> Method:
@@ -29,6 +29,10 @@ class Targeted(Method):
     @property
     def engines(self) -> tuple[Engine, ...]:
         return self.objective.engines
+
+    @property
+    def prefers_tables(self) -> bool:
+        return True
 
     def paper(self) -> Self:
         return self.model_copy(update={"objective": self.objective.paper()})

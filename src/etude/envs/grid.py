@@ -100,6 +100,9 @@ class Grid(gymnasium.Env[dict[str, Any], int]):
             return colours(rows).repeat(_CELL_PIXELS, axis=0).repeat(_CELL_PIXELS, axis=1)
         return "".join(f"{''.join(row)}\n" for row in rows) if self.render_mode else None
 
+    def etude_map(self) -> tuple[str, Array, float]:
+        return "position", colours(self.rules.rows), 0
+
     def etude_batch(self) -> BatchMaker | None:
         """See `worlds.native`."""
         if self.rules.most_states > _MOST_BATCH_STATES:

@@ -100,6 +100,9 @@ class Maze(Simulated):
         image[gaps < ball.RADIUS] = (0, 114, 178)
         return image
 
+    def etude_map(self) -> tuple[str, Array, float]:
+        return "position", self.colours(), -ball.OFFSET
+
     def colours(self) -> Array:
         """An image with a pixel for each cell."""
         return np.array([[_COLOURS[letter] for letter in row] for row in self.letters], np.uint8)

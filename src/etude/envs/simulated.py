@@ -56,10 +56,12 @@ class SimulatedMujoco(Simulated):
 
         super().__init__(make, render_mode)
         self.model, self.data = self.simulation.model, self.simulation.data[0]
-        self._renderer = MujocoRenderer(self.model, self.data, None, _PIXELS, _PIXELS, camera_id=0)
+        self.mujoco_renderer = MujocoRenderer(
+            self.model, self.data, None, _PIXELS, _PIXELS, camera_id=0
+        )
 
     def render(self) -> Any:
-        return self.render_mode and self._renderer.render(self.render_mode)
+        return self.render_mode and self.mujoco_renderer.render(self.render_mode)
 
     def close(self) -> None:
-        self._renderer.close()
+        self.mujoco_renderer.close()

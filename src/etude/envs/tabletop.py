@@ -13,11 +13,11 @@ from etude.envs.simulated import SimulatedMujoco
 
 THINGS = ("hand", "red", "blue", "vase")
 TASKS = {"red": ("red",), "blue": ("blue",), "both": ("red", "blue")}
-MARKS = {"red": (0.13, 0.17), "blue": (-0.13, 0.17)}
+MARKS = {"red": (-0.14, 0.14), "blue": (0.14, 0.14)}
 PLACED = 0.06  # metres from its mark
 EDGE, REACH = 0.25, 0.38  # of the objects' centres; of the hand's, which can so get behind them
 
-_HOMES = np.array([(0, -0.2), (-0.13, -0.08), (0.13, -0.08), (0, 0.08)])
+_HOMES = np.array([(0, -0.2), (-0.13, -0.08), (0.13, -0.08), (0, 0.03)])
 _SCATTER = np.array([[0.03], [0.03], [0.03], [0.01]])
 _SHELF = 0.0, -0.6  # where the blue puck waits while it is not on the table
 _FRAMES, _TOP_SPEED = 4, 0.8

@@ -13,6 +13,7 @@ from etude.skills.base import Header
 from etude.skills.rollouts import Rollouts
 
 CELL_EPISODES = 48  # as in the METRA paper
+_SOON = 20  # steps: two of a master's picks
 _CHANGE = 0.05  # of a feature's range, where a focused network knows it: less is no change
 
 
@@ -83,6 +84,14 @@ class Episodes:
         coverage, starts = self.header.roles.coverage, self._paths[:, :, :1]
         return (
             formulas.distance(self._layout, coverage, starts, self._paths).max(axis=2).mean(axis=0)
+        )
+
+    def pace(self) -> float:
+        """The mean distance from the start after a few steps."""
+        soon = self._paths[:, :, : _SOON + 1]
+        coverage = self.header.roles.coverage
+        return float(
+            formulas.distance(self._layout, coverage, soon[:, :, 0], soon[:, :, -1]).mean()
         )
 
     def gaps(self) -> Array:

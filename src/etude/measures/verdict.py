@@ -10,6 +10,7 @@ from etude.measures.episodes import Episodes, Scores
 from etude.skills.base import Header
 
 _BETTER = 1.25  # times the best of the untrained sets
+_QUICKER = 1.5
 _SMALL = 0.05  # of the set's own scale: below it a skill is idle, or two skills are one
 _OFTEN = 0.1  # of episodes
 _MOST_NAMED = 12
@@ -45,26 +46,29 @@ def _failures(
             "Actions did not affect the features, so the skills are no better than untrained ones.",
             "See what they do affect with `etude check`, and name that in `features`.",
         )
-    elif not _is_better(header, ours, [each.scores for each in untrained]):
+    elif not _is_better(trained, untrained):
         yield Finding("not better", *_not_better(header, ours))
 
 
-def _is_better(header: Header, ours: Scores, theirs: Sequence[Scores]) -> bool:
+def _is_better(trained: Episodes, untrained: Sequence[Episodes]) -> bool:
+    header, ours, theirs = trained.header, trained.scores, [each.scores for each in untrained]
+
     def beats(name: str, factor: float = _BETTER) -> bool:
         return getattr(ours, name) > factor * max(getattr(scores, name) for scores in theirs)
 
     if header.engine == "tabular":  # focused skills often end where they began
         return beats("outcomes", 1) or beats("spread")
-    # Skills that were added one by one are for chaining, and may well all go one way.
-    return beats("separation") or (bool(header.attempts) and beats("reach"))
+    # Skills that were added one by one are for chaining, and may well all go one way. Where
+    # walls stop every skill alike, what a chain needs of them is that they get going soon.
+    is_quick = trained.pace() > _QUICKER * max(each.pace() for each in untrained)
+    return beats("separation") or (bool(header.attempts) and (beats("reach") or is_quick))
 
 
 def _not_better(header: Header, ours: Scores) -> tuple[str, str]:
     if header.attempts:
         return (
-            "Each alone, and in this phase, the skills are no better than untrained ones.",
-            "Where walls stop every skill, judge their chains, with etude.compose. "
-            "Otherwise give more steps.",
+            "In this phase the skills are no better than untrained ones: no farther, nor quicker.",
+            "Give more steps, or name in `coverage` only what you want them to change.",
         )
     if ours.spread == ours.separation == 0:
         return (

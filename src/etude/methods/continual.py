@@ -43,7 +43,7 @@ class Continual(Incremental):
     )
 
     def embedding(self) -> METRA | None:
-        return METRA(learning_rate=1e-3) if self.mapping == "learned" else None
+        return METRA(learning_rate=1e-3, multiplier=3.0) if self.mapping == "learned" else None
 
     def paper(self) -> Self:
         learner = {"steps_per_update": 8, "discount": 0.99, "return_steps": 1}

@@ -1,9 +1,10 @@
 """Controllability-aware Skill Discovery (Park et al., 2023)."""
 
+from typing import Self
+
 import jax.numpy as jnp
 import numpy as np
 from jax.lax import stop_gradient
-from pydantic import Field
 
 from etude.core.networks import Tensor, forward, init_layers
 from etude.core.priors import Prior
@@ -19,8 +20,8 @@ class CSD(METRA):
     move than others, and you cannot say which.
     """
 
-    multiplier: float = Field(default=3000.0, gt=0, description="λ at the start")
-    slack: float = Field(default=1e-6, gt=0, description="ε")
+    def paper(self) -> Self:
+        return super().paper().changed(multiplier=3000.0, slack=1e-6)
 
     def init(self, rng: np.random.Generator, features: int, prior: Prior) -> Params:
         *hidden, (weight, bias) = init_layers(rng, [features, self.width, self.width, 2 * features])

@@ -1,5 +1,7 @@
 """Diversity Is All You Need (Eysenbach et al., 2019)."""
 
+from typing import Any, ClassVar, Self
+
 from etude.core.networks import Tensor
 from etude.methods.discriminative import Discriminative
 from etude.neural.lazy import jax
@@ -15,6 +17,16 @@ class DIAYN(Discriminative):
     """
 
     paid = "visit"
+    published: ClassVar[dict[str, Any]] = {
+        "width": 300,
+        "batch": 128,
+        "steps_per_update": 1,
+        "learning_rate": 3e-4,
+        "replay": 1_000_000,
+    }
+
+    def paper(self) -> Self:
+        return super().paper().changed(noise=0.0)
 
     def view(self, batch: Transitions, key: Tensor, *, fitting: bool) -> Tensor:
         return batch.next_features + self.noise * jax.random.normal(key, batch.next_features.shape)

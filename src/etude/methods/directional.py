@@ -1,5 +1,7 @@
 """What LSD and METRA share: a skill is a direction to travel in a learned space φ."""
 
+from typing import Any, ClassVar, Self
+
 import numpy as np
 from pydantic import Field
 
@@ -13,6 +15,13 @@ class Directional(ContinuousObjective):
     """r = (φ(s′) − φ(s)) · z. Subclasses say what stops φ from simply growing."""
 
     prior_kind = "direction"
+    published: ClassVar[dict[str, Any]] = {
+        "width": 1024,
+        "batch": 256,
+        "steps_per_update": 32,
+        "learning_rate": 1e-4,
+        "replay": 1_000_000,
+    }
 
     relabel: float = Field(
         default=0.0,
@@ -20,6 +29,12 @@ class Directional(ContinuousObjective):
         le=1,
         description="the share of steps learned under the skill they showed",
     )
+
+    def paper(self) -> Self:
+        return super().paper().changed(relabel=0.0)
+
+    def under_focus(self) -> Self:
+        return super().under_focus().defaulted(relabel=0.5)
 
     @property
     def relabels(self) -> bool:

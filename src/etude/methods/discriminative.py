@@ -9,6 +9,7 @@ from pydantic import Field
 from etude.core.arrays import Array
 from etude.core.networks import Tensor, forward, init_layers
 from etude.core.priors import Prior
+from etude.core.settings import Engine
 from etude.neural.lazy import jax, jnp
 from etude.neural.objective import Metrics, Objective, Params, Transitions
 from etude.tabular.objective import TabularObjective
@@ -37,6 +38,11 @@ class Discriminative(Objective, TabularObjective):
     @abstractmethod
     def view(self, batch: Transitions, key: Tensor, *, fitting: bool) -> Tensor:
         """The classifier's input, when it is being fitted or when it is paying."""
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """Without `published` sizes, the `paper` preset is for tables alone."""
+        return ("tabular",) if self.q_learning and not self.published else super().engines
 
     @property
     def pays_states(self) -> bool:

@@ -1,7 +1,7 @@
 """What a neural method provides: a model, its loss, and the reward that the model gives."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -73,6 +73,7 @@ class Objective(Rewarding):
     """For the joint schedule. Its batches are `Transitions`."""
 
     default_steps: ClassVar[int] = 500_000
+    published: ClassVar[dict[str, Any]] = {}  # fields of `learner`, for the `paper` preset
     sees_start: ClassVar[bool] = False  # the policy is told how far the features have moved
 
     hold: int | None = Field(default=None, gt=0, description="steps until a new skill is drawn")
@@ -81,7 +82,7 @@ class Objective(Rewarding):
     )
     stop: bool = Field(default=False, description="skills learn to end when no gain is left")
     step_cost: float = Field(
-        default=0.1, gt=0, description="with `stop`: the least gain a step, in typical rewards"
+        default=0.2, gt=0, description="with `stop`: the least gain a step, in typical rewards"
     )
 
     @property
@@ -92,6 +93,21 @@ class Objective(Rewarding):
     @abstractmethod
     def prior(self, skills: int | None, features: int) -> Prior:
         """`skills` is the user's argument, and `features` is F."""
+
+    def paper(self) -> Self:
+        """The source's sizes and rates, without our costs, long returns and cool-down."""
+        if not self.published:
+            return super().paper()
+        method = super().paper() if "tabular" in self.engines else self
+        learner = {"return_steps": 1, "cool_down": 0.0, "target_rate": 0.01, **self.published}
+        model = {name: self.published[name] for name in ("width", "learning_rate")}
+        return method.changed(learner=SAC(**learner), effort=0.0, fall_penalty=0.0, **model)
+
+    def under_focus(self) -> Self:
+        """A target often moves only after several unpaid steps, which effort would discourage."""
+        focused = self.defaulted(effort=min(self.effort, 0.02), hold=self.hold or 40)
+        learner = SAC(discount=0.95).overlaid(self.learner)
+        return focused.model_copy(update={"learner": learner})
 
     def finished(self, params: Params) -> Params:
         """The model as it is saved. Layers named `phi` or `dynamics` serve `toward`."""

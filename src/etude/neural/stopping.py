@@ -22,6 +22,7 @@ from etude.neural.updates import State, View, discounted, typical
 
 _BLOCKS, _UPDATES, _BATCH, _STEPS = 40, 50, 128, 4
 _WIDTH, _RATE = 64, 3e-3
+_UNIT = 2.0  # typical rewards
 _STAY = 10  # steps: what it is worth to end in a state that pays 1 more at each step
 
 
@@ -34,7 +35,7 @@ def fit(
     guard: Guard | None,
     rng: np.random.Generator,
 ) -> Layers:
-    """W, which takes the actor's inputs."""
+    """asinh(W / _UNIT), from the actor's inputs. Only its sign is used, so 0 needs the precision."""
     inputs = len(state.learner.actor.params[0][0])
     worth = trainable(init_layers(rng, [inputs, _WIDTH, _WIDTH, 1]))
     for rate in np.linspace(_RATE, 0, _BLOCKS, endpoint=False, dtype=np.float32):
@@ -70,15 +71,17 @@ def _update_block(
         gains = _STAY * jnp.diff(rewards) if objective.pays_states else rewards[:, 1:]
         gains -= objective.step_cost + (guard.costs(segments)[:, 1:] if guard else 0)
         rest = segments._replace(duration=segments.duration - 1)
-        later = forward(jnp, worth.params, view.state(segments, -1))[:, 0]
+        later = jnp.sinh(forward(jnp, worth.params, view.state(segments, -1))[:, 0].clip(0, 8))
         wanted = (
             discounted(discount, rest, gains)
-            + sac.discount_after(discount, rest.duration, rest.terminated) * jnp.maximum(later, 0)
+            + sac.discount_after(discount, rest.duration, rest.terminated) * later * _UNIT
             - objective.fall_penalty * rest.terminated
         )
 
         def loss(layers: Layers) -> Tensor:
-            errors = forward(jnp, layers, view.state(segments, 1))[:, 0] - wanted
+            errors = forward(jnp, layers, view.state(segments, 1))[:, 0] - jnp.arcsinh(
+                wanted / _UNIT
+            )
             return jnp.mean((rest.duration > 0) * errors**2)
 
         return descend(worth, jax.grad(loss)(worth.params), rate), None

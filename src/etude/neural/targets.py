@@ -13,8 +13,6 @@ from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.variables import Layout, Variable
 from etude.neural.objective import Metrics, Objective, Params, Transitions
 
-_HOLD = 40  # steps, unless the objective has its own: skills must begin where others have ended
-
 
 class Model(NamedTuple):
     """One of the inner objective's."""
@@ -61,7 +59,6 @@ class PerTarget(Objective):
         ]
         targets = np.repeat(list(counts), [prior.choices or 1 for prior in priors]).tolist()
         shared = {name: getattr(inner, name) for name in Objective.model_fields}
-        shared["hold"] = inner.hold or _HOLD
         return cls(**shared, inner=inner, whole=whole, targets=targets, models=tuple(models))
 
     @property

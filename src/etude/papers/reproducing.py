@@ -12,6 +12,7 @@ from typing import Any
 
 from etude.core.arrays import write_atomically, writing
 from etude.core.errors import FileError, SettingError, suggest
+from etude.core.settings import Record
 from etude.papers.paper import Job, Paper, Result
 from etude.report import tables
 from etude.report.display import Display
@@ -21,6 +22,23 @@ from etude.worlds.pool import Pool
 
 PAPERS = ("focused", "continual", "extensions")
 _TABLES = "tables.md"
+COMMAND = "reproduce.json"
+
+
+class Command(Record):
+    """The last one that was given in a folder."""
+
+    name: str
+    parts: list[str]
+    seeds: list[int]
+
+
+def resume_reproduction(folder: Path, progress: bool | Display) -> dict[str, list[dict[str, Any]]]:
+    with RunFolder.reading(folder / COMMAND):
+        name, parts, seeds = dict(
+            Command.model_validate_json((folder / COMMAND).read_bytes())
+        ).values()
+    return reproduce(name, parts=parts, seeds=seeds, out=folder, progress=progress)
 
 
 def reproduce(
@@ -36,7 +54,8 @@ def reproduce(
     Args:
         name: The paper: "focused" or "continual"; or "extensions", for what etude adds to them.
         parts: Of "continual": "maze", "cheetah", "gate" and "ant", all by default; or "quick",
-            which shows the maze on one seed.
+            which shows the maze on one seed. Of "extensions": "tabletop", "pusher", "ant",
+            "growth", "prune" and "mapping".
         seeds: How many discovery seeds, or which.
         out: The folder. A rerun does only the jobs that it lacks. Default: runs/NAME-reproduction.
         progress: False prints nothing.
@@ -45,7 +64,8 @@ def reproduce(
         raise SettingError(f"There is no paper {name!r}. {suggest(str(name), PAPERS)}")
     paper: Paper = importlib.import_module(f"etude.papers.{name}.whole").PAPER
     chosen = seed_list(seeds)
-    waves = paper.waves(chosen, _checked(name, paper, parts))
+    command = Command(name=name, parts=list(_checked(name, paper, parts)), seeds=chosen)
+    waves = paper.waves(chosen, command.parts)
     folder, display = Path(out or f"runs/{name}-reproduction").expanduser(), Display.of(progress)
     saved, outputs = folder / "jobs", (_TABLES, *paper.pictures)
     with writing(folder):
@@ -54,6 +74,7 @@ def reproduce(
                 raise FileError(f"This would overwrite {folder / output}. Choose another folder.")
         saved.mkdir(parents=True, exist_ok=True)
     with RunFolder(folder).locked():
+        write_atomically(folder / COMMAND, command.model_dump_json().encode())
         results = _complete(waves, saved, display)
         # The tables and pictures keep what earlier commands did of the other parts.
         everything = [job for wave in paper.waves(chosen, paper.parts) for job in wave]

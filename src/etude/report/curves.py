@@ -1,18 +1,20 @@
 """Learning curves."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
+from typing import TYPE_CHECKING, NamedTuple
 
 from etude.core.trainer import Row
 from etude.measures.statistics import Band
 from etude.report.figures import figure_file
+
+if TYPE_CHECKING:  # Matplotlib takes a second to import
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -67,6 +69,8 @@ def plot(axes: Axes, panel: Panel, styles: Mapping[str, tuple[str, str]]) -> dic
 
 
 def _label(axes: Axes, panel: Panel) -> None:
+    from matplotlib.ticker import EngFormatter
+
     axes.set(title=panel.title, xlabel=panel.x, ylabel=panel.y)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)

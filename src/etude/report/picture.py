@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from etude.core.arrays import Array
 from etude.measures.episodes import CELL_EPISODES
 from etude.measures.evaluation import Evaluation
+from etude.measures.portrait import planes_of
 from etude.report.figures import figure_file
 from etude.skills.rollouts import Rollouts
 
@@ -40,7 +41,7 @@ def draw(evaluation: Evaluation, path: Path) -> None:
 
 def _paths(axes: Axes, evaluation: Evaluation, rollouts: Rollouts, count: int) -> None:
     """In the plane where there are two coordinates to show, otherwise against time."""
-    columns, labels = _shown_columns(evaluation), evaluation.layout.labels
+    columns, labels = planes_of(evaluation)[0], evaluation.layout.labels
     is_tabular = evaluation.header.engine == "tabular"
     colours = _colours(evaluation, rollouts.codes)
     for i, (path, length) in enumerate(zip(rollouts.paths[:count], rollouts.lengths, strict=False)):
@@ -63,22 +64,6 @@ def _paths(axes: Axes, evaluation: Evaluation, rollouts: Rollouts, count: int) -
     extents = np.ptp(evaluation.rollouts.paths[..., columns], axis=(0, 1))
     if len(columns) == 2 and extents.max() < 2 * extents.min():
         axes.set_aspect("equal")
-
-
-def _shown_columns(evaluation: Evaluation) -> list[int]:
-    """Two of the coverage's columns: controlled ones, coordinates, and a pair, where possible."""
-    layout = evaluation.layout
-    ranked = sorted(
-        (
-            bool({variable.name, layout.labels[column]} & set(evaluation.uncontrolled)),
-            variable.kind == "category",
-            variable.size != 2,
-            column,
-        )
-        for variable in evaluation.header.roles.coverage
-        for column in layout.columns([variable]).tolist()
-    )
-    return [rank[-1] for rank in ranked[:2] if rank[0] == ranked[0][0]]
 
 
 def _colours(evaluation: Evaluation, codes: Array) -> Array:

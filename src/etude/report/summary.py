@@ -1,8 +1,8 @@
 """A run's plan and results in words. Users' names are always `Text`, never markup."""
 
 import shlex
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -15,6 +15,7 @@ from etude.measures.evaluation import Evaluation
 from etude.measures.redundancy import Removal
 from etude.measures.returns import Returns
 from etude.measures.verdict import Verdict
+from etude.report import tables
 from etude.runs.folder import RunFolder
 from etude.skills.base import Attempt, Header
 
@@ -30,7 +31,19 @@ _SCORES = {
     "side_effect_rate": ("side effects", ".0%"),
     "fall_rate": ("falls (terminations)", ".0%"),
 }
+_RETURNS = {
+    "return": ("return", ".4g"),
+    "length": ("primitive steps", ".1f"),
+    "decisions": ("decisions", ".1f"),
+    "terminated": ("terminated", ".0%"),
+}
 _MOST_ROWS = 32
+
+
+def title(config: Config | TaskConfig) -> str:
+    if isinstance(config, Config):
+        return f"{config.method} on {config.env}"
+    return f"An agent for {config.env}"
 
 
 def plan(config: Config | TaskConfig, device: str, folder: RunFolder | None) -> Text:
@@ -40,20 +53,18 @@ def plan(config: Config | TaskConfig, device: str, folder: RunFolder | None) -> 
         "steps": f"{config.steps:,} in {copies}; horizon {config.horizon} steps",
     }
     if isinstance(config, Config):
-        title = f"{config.method} on {config.env}"
         lines |= {role: _listed(variables) for role, variables in config.roles}
         if config.feature_steps:
             lines["features"] = f"the step-to-step change of {lines['features']}"
         lines["phases"] = str(config.phases) * (config.phases > 1)
         lines["targets"] = ", ".join(config.targets or ())
     else:
-        title = f"An agent for {config.env}"
         skills = [f"{config.method} skills"] * bool(config.method)
         lines["chooses"] = " and ".join(skills + ["primitive actions"] * config.primitives)
         lines["observe"] = _listed(config.observe)
     lines["folder"] = str(folder.path) if folder else ""
     shown = [f"  {name:<10}{text}" for name, text in lines.items() if text]
-    return Text("\n".join([f"{title}, seed {config.seed}", *shown]))
+    return Text("\n".join([f"{title(config)}, seed {config.seed}", *shown]))
 
 
 def _listed(variables: tuple[Variable, ...]) -> str:
@@ -72,29 +83,31 @@ def decision(row: Row) -> str:
     ).format(**row)
 
 
-def _attempts(attempts: Sequence[Attempt]) -> Table:
-    table = plain_table("phase", "entropy without", "with", "similarity", "travel", "the gate")
+def gate_table(attempts: Sequence[Attempt]) -> tables.Table | None:
+    """None if no gate judged any."""
+    if all(attempt.similarity is None for attempt in attempts):
+        return None
+    lines = []
     for attempt in attempts:
         numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity, attempt.travel
         cells = ("" if number is None else f"{number:.2f}" for number in numbers)
-        table.add_row(
-            Text(f"{attempt.phase} {attempt.target or ''}"),
-            *cells,
-            "keeps" if attempt.kept else "drops",
-        )
-    return table
+        phase = f"{attempt.phase} {attempt.target or ''}".strip()
+        lines.append([phase, *cells, "keeps" if attempt.kept else "drops"])
+    return tables.Table(
+        ["phase", "entropy without", "with", "similarity", "travel", "the gate"], lines
+    )
 
 
 def results(evaluation: Evaluation) -> Group:
-    parts: list[RenderableType] = [_scores(evaluation)]
+    parts: list[RenderableType] = [_printed(score_table(evaluation.to_dict()))]
     if curve := evaluation.chain_coverage:
         area = "" if evaluation.auc is None else f"; AUC {evaluation.auc:.2f}"
         shares = ", ".join(f"{share:.1%}" for share in curve)
         parts += ["", Text(f"States reached by chains of 1 to {len(curve)} skills: {shares}{area}")]
     if evaluation.per_skill:
         parts += ["", _per_skill(evaluation)]
-    if any(attempt.similarity is not None for attempt in evaluation.header.attempts):
-        parts += ["", _attempts(evaluation.header.attempts)]
+    if gate := gate_table(evaluation.header.attempts):
+        parts += ["", _printed(gate)]
     return Group(*parts, "", _verdict(evaluation.verdict))
 
 
@@ -117,21 +130,29 @@ def pruning(removed: Sequence[Removal], header: Header) -> Group:
 
 
 def returns(measured: Returns) -> Table:
-    means = measured.to_dict()
-    table = plain_table(f"{means['episodes']} fresh episodes", "mean")
-    table.add_row("return", f"{means['return']:.4g}")
-    table.add_row("primitive steps", f"{means['length']:.1f}")
-    table.add_row("decisions", f"{means['decisions']:.1f}")
-    table.add_row("terminated", f"{means['terminated']:.0%}")
-    return table
+    return _printed(return_table(measured.to_dict()))
 
 
-def _scores(evaluation: Evaluation) -> Table:
-    table = plain_table(f"{evaluation.episodes} fresh episodes", "trained", "untrained")
-    trained, untrained = asdict(evaluation.trained), asdict(evaluation.untrained)
-    for name, (label, form) in _SCORES.items():
-        if trained[name] is not None:
-            table.add_row(label, format(trained[name], form), format(untrained[name], form))
+def return_table(means: Mapping[str, Any]) -> tables.Table:
+    lines = [(label, format(means[name], form)) for name, (label, form) in _RETURNS.items()]
+    return tables.Table([f"{means['episodes']} fresh episodes", "mean"], lines)
+
+
+def score_table(figures: Mapping[str, Any]) -> tables.Table:
+    """Of `Evaluation.to_dict()`."""
+    sets = ["trained", "untrained"]
+    lines = [
+        (label, *(format(figures[each][name], form) for each in sets))
+        for name, (label, form) in _SCORES.items()
+        if figures["trained"][name] is not None
+    ]
+    return tables.Table([f"{figures['episodes']} fresh episodes", *sets], lines)
+
+
+def _printed(source: tables.Table) -> Table:
+    table = plain_table(*source.headings)
+    for line in source.lines:
+        table.add_row(*map(Text, line))
     return table
 
 
@@ -163,5 +184,6 @@ def next_steps(folder: RunFolder, config: Config | TaskConfig) -> Text:
     return Text(
         f"{'Skills:' if isinstance(config, Config) else 'Agent:':<9}{folder.result_of(config)}\n"
         f"Picture: {folder.picture_of(config)}\n"
+        f"Report:  etude report {shlex.quote(str(folder.path))}\n"
         f"Next:    etude evaluate {shlex.quote(str(folder.path))}{env} --episodes 200 --seed 1"
     )

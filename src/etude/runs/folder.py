@@ -56,6 +56,7 @@ class RunFolder:
         self.log_file = self.path / "metrics.jsonl"
         self.checkpoint_file = self.path / "checkpoint.safetensors"
         self.evaluation_file = self.path / "evaluation.json"
+        self.portrait_file = self.path / "paths.json"
         self.frozen_file = self.path / "frozen.safetensors"  # the skills that an agent is given
         self.events = self.path / "tensorboard"
         self._skills_file = self.path / "skills.safetensors"
@@ -154,10 +155,20 @@ class RunFolder:
             file.write(_line(row))
 
     def read_log(self) -> list[Row]:
+        """Without a last line that is still being written."""
+        with self.reading(self.log_file):
+            return [json.loads(line) for line in self.log_file.read_bytes().split(b"\n")[:-1]]
+
+    @staticmethod
+    @contextmanager
+    def reading(path: Path) -> Iterator[None]:
+        """Turn a missing or damaged file into an error that names it."""
         try:
-            return [json.loads(line) for line in self.log_file.read_bytes().splitlines()]
-        except (OSError, ValueError) as error:
-            raise FileError(f"Cannot read {self.log_file}: {error}.") from error
+            yield
+        except ValidationError as error:
+            raise FileError(f"{path} is damaged: {explain(error)}.") from error
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise FileError(f"Cannot read {path}: {error}.") from error
 
     def save(self, checkpoint: Checkpoint) -> None:
         header = _Progress(steps=checkpoint.steps, rows=checkpoint.rows).model_dump_json()
@@ -168,10 +179,8 @@ class RunFolder:
         checkpoint = None
         if self.checkpoint_file.exists():
             state, header = read_arrays(self.checkpoint_file, "checkpoint")
-            try:
+            with self.reading(self.checkpoint_file):
                 progress = _Progress.model_validate_json(header)
-            except ValidationError as error:
-                raise FileError(f"{self.checkpoint_file} is damaged: {explain(error)}.") from error
             checkpoint = Checkpoint(progress.steps, progress.rows, state)
         write_atomically(self.log_file, b"".join(map(_line, checkpoint.rows if checkpoint else [])))
         return checkpoint
@@ -180,10 +189,8 @@ class RunFolder:
         write_atomically(self.evaluation_file, json.dumps(figures, indent=2).encode())
 
     def read_evaluation(self) -> dict[str, Any]:
-        try:
+        with self.reading(self.evaluation_file):
             return json.loads(self.evaluation_file.read_bytes())
-        except (OSError, ValueError) as error:
-            raise FileError(f"Cannot read {self.evaluation_file}: {error}.") from error
 
     def drop_checkpoint(self) -> None:
         with writing(self.checkpoint_file):

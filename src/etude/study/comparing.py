@@ -15,18 +15,37 @@ from etude.core.arrays import writing
 from etude.core.checks import optional_whole, whole
 from etude.core.errors import SettingError
 from etude.core.targeted import Targeted
+from etude.methods import table
 from etude.report.display import Display
 from etude.runs.folder import RunFolder
 from etude.study import file
 from etude.study.design import PRIMITIVES, Design, Methods, labelled, seed_list, untrained
 from etude.study.errands import dask_executor
-from etude.study.folder import OUTPUTS, record_design, saved_design, write_results
+from etude.study.folder import (
+    DESIGN,
+    OUTPUTS,
+    record_design,
+    saved_command,
+    saved_design,
+    write_results,
+)
 from etude.study.jobs import jobs_of
 from etude.study.results import Study
 from etude.study.running import complete
 from etude.worlds.naming import Names
-from etude.worlds.source import EnvLike, find
+from etude.worlds.source import EnvLike, find, follow
 from etude.worlds.spaces import Bounds
+
+_SHARED = (
+    "observe",
+    "features",
+    "coverage",
+    "targets",
+    "skills",
+    "horizon",
+    "action_bounds",
+    "steps",
+)
 
 
 def compare(
@@ -80,8 +99,7 @@ def compare(
         env=find(given["env"], env_kwargs),
         methods=labelled(methods or ()),
         discovery={
-            **{name: given.get(name) for name in ("observe", "features", "coverage", "targets")},
-            **{name: given.get(name) for name in ("skills", "horizon", "action_bounds")},
+            **{name: given.get(name) for name in _SHARED},
             "steps": optional_whole("steps", steps, 1),
         },
         task=None if task is None else find(task, task_kwargs),
@@ -103,7 +121,7 @@ def compare(
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         cleanup.enter_context(RunFolder(folder).locked())
-        record_design(design, folder)
+        record_design(design, chosen, folder)
         jobs = jobs_of(design, chosen, folder)
         outcomes = zip([job.seed for job in jobs], complete(jobs, display, executor), strict=True)
         rows = [row for label in design.methods for row in (label, untrained(label))]
@@ -113,6 +131,37 @@ def compare(
             write_results(study, folder)
             display.result(f"\nIn {folder}: {', '.join(OUTPUTS)}")
     return study
+
+
+def resume_study(folder: Path, env: EnvLike | None, progress: bool | Display) -> Study:
+    """Repeat the last `compare` in `folder`, on this machine's cores."""
+    command, design = saved_command(folder), saved_design(folder)
+    shared, has_task = design["shared"], command.has_task
+    if not (
+        (env or command.env) and (command.task or not has_task) and all(command.methods.values())
+    ):
+        raise SettingError(
+            f"The study in {folder} uses something that cannot be found by name, such as a lambda. "
+            "Call etude.compare again as before, and it will do only what is missing."
+        )
+    with RunFolder.reading(folder / DESIGN):
+        given = {name: shared[name] for name in _SHARED}
+        settings = {label: design["methods"][label][1] for label in command.methods}
+        if command.task:
+            given |= {name: shared[f"task {name}"] for name in ("hold", "primitives")}
+            given |= {"task_steps": shared["task steps"]}
+    return compare(
+        follow(command.env, {}) if env is None and command.env else find(env or ""),
+        {
+            label: table.build(name or "", settings[label])
+            for label, name in command.methods.items()
+        },
+        seeds=command.seeds,
+        task=follow(command.task, {}) if command.task else None,
+        out=folder,
+        progress=progress,
+        **given,
+    )
 
 
 def _equalised(design: Design, saved: Mapping[str, Any]) -> Design:

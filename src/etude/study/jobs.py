@@ -3,14 +3,13 @@
 import traceback
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from etude.agents.file import as_skills
-from etude.api.discovery import discover
 from etude.api.evaluation import evaluate
-from etude.api.resuming import resume
+from etude.api.resuming import discover_or_resume, resume_run
 from etude.api.solving import solve
 from etude.core.arrays import write_atomically
 from etude.core.errors import EtudeError
@@ -22,6 +21,8 @@ from etude.study.design import PRIMITIVES, Design, folder_name, untrained
 STARTS = 24  # of the evaluation: with two continuous skills from each, METRA's 48 episodes
 
 RESULT = "result.json"
+
+Kind: TypeAlias = Literal["skills", "task", "untrained-task"]
 
 _CURVES = ("return", "reach", "states")
 
@@ -41,13 +42,25 @@ class Failure:
     message: str
 
 
+def job_path(out: Path, label: str, seed: int, kind: str) -> Path:
+    return out / folder_name(label) / f"seed-{seed}-{kind}"
+
+
+def saved_result(path: Path) -> Result | None:
+    """A result that cannot be read is measured again."""
+    try:
+        return Result.model_validate_json((path / RESULT).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
 @dataclass(frozen=True)
 class Job:
     design: Design
     out: Path
     label: str  # a method's, or PRIMITIVES
     seed: int
-    kind: Literal["skills", "task", "untrained-task"]
+    kind: Kind
 
     @property
     def row(self) -> str:
@@ -55,7 +68,7 @@ class Job:
 
     @property
     def path(self) -> Path:
-        return self.out / folder_name(self.label) / f"seed-{self.seed}-{self.kind}"
+        return job_path(self.out, self.label, self.seed, self.kind)
 
     @property
     def skills_job(self) -> "Job | None":
@@ -65,11 +78,7 @@ class Job:
         return Job(self.design, self.out, self.label, self.seed, "skills")
 
     def saved(self) -> Result | None:
-        """A result that cannot be read is measured again."""
-        try:
-            return Result.model_validate_json((self.path / RESULT).read_bytes())
-        except (OSError, ValueError):
-            return None
+        return saved_result(self.path)
 
     def failure(self, message: str) -> Failure:
         return Failure(
@@ -92,13 +101,8 @@ class Job:
 
     def _discover(self) -> dict[str, dict[str, float]]:
         design = self.design
-        if RunFolder(self.path).config_file.exists():
-            skills = resume(
-                self.path, design.env, method=design.methods[self.label], progress=False
-            )
-        else:
-            method, given = design.methods[self.label], design.discovery_of(self.label)
-            skills = discover(design.env, method, **given, **self._own_arguments())
+        method, given = design.methods[self.label], design.discovery_of(self.label)
+        skills = discover_or_resume(self.path, design.env, method, seed=self.seed, **given)
         episodes = STARTS * skills_per_start(skills.header)
         evaluation = evaluate(skills, design.env, episodes=episodes, seed=self.seed, chains=False)
         rows = {self.label: evaluation.trained, untrained(self.label): evaluation.untrained}
@@ -111,18 +115,16 @@ class Job:
         design, task = self.design, self.design.task
         assert task is not None
         if RunFolder(self.path).config_file.exists():
-            resume(self.path, task, progress=False)
+            resume_run(self.path, task, progress=False)
         else:
             skills = as_skills(self.skills_job.path) if self.skills_job else None
             if skills and self.kind == "untrained-task":
                 skills = skills.untrained(np.random.default_rng(self.seed))
+            own: dict[str, Any] = {"seed": self.seed, "out": self.path, "progress": False}
             bounds = None if skills else design.discovery["action_bounds"]
-            solve(task, skills, action_bounds=bounds, **design.solving, **self._own_arguments())
+            solve(task, skills, action_bounds=bounds, **design.solving, **own)
         means = RunFolder(self.path).read_evaluation()
         return {self.row: {name: means[name] for name in ("return", "length", "terminated")}}
-
-    def _own_arguments(self) -> dict[str, Any]:
-        return {"seed": self.seed, "out": self.path, "progress": False}
 
 
 def jobs_of(design: Design, seeds: list[int], out: Path) -> list[Job]:

@@ -10,6 +10,7 @@ import numpy as np
 from etude.core.arrays import new_file
 from etude.measures.statistics import Band, interval
 from etude.report import tables
+from etude.report.curves import Panel, draw_panels
 from etude.report.figures import checked_picture
 from etude.study.jobs import Failure, Result
 
@@ -108,13 +109,14 @@ class Study:
 
     def draw(self, path: str | os.PathLike[str]) -> None:
         """Write the learning curves, with their intervals, as a PNG, PDF or SVG file."""
-        from etude.report.curves import Panel, draw_panels  # Matplotlib takes a second to import
+        draw_panels(self.panels(), new_file(checked_picture(path)))
 
+    def panels(self) -> list[Panel]:
         panels = []
         for name, (title, label) in _PANELS.items():
             if bands := {row: band for row in self.rows if (band := self._band(row, name))}:
                 panels.append(Panel(title, "primitive steps", label, bands))
-        draw_panels(panels, new_file(checked_picture(path)))
+        return panels
 
     def _estimates(self, row: str) -> dict[str, Estimate]:
         estimates = {}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from etude.core.settings import Engine, Settings, TabularMethod
+from etude.core.settings import Settings, TabularMethod
 
 if TYPE_CHECKING:
     from etude.tabular.outcomes import Outcomes, Payoff
@@ -70,8 +70,8 @@ class TabularObjective(TabularMethod):
         """What each value is worth to each skill, given where the skills have been ending."""
 
     @property
-    def engines(self) -> tuple[Engine, ...]:
-        return ("tabular",) if self.q_learning else super().engines
+    def prefers_tables(self) -> bool:
+        return self.q_learning is not None
 
     def paper(self) -> Self:
         return self.model_copy(update={"q_learning": self.q_learning or SkillQLearning()})

@@ -9,16 +9,17 @@ import numpy as np
 
 from etude.core.arrays import Array, Arrays
 from etude.core.networks import Encoder, Layers, Tensor, forward, input_count
+from etude.core.priors import Prior
 from etude.core.variables import Layout
 from etude.neural import device
 from etude.neural.adam import Trained, descend, trainable
 from etude.neural.moments import Moments
-from etude.neural.objective import Metrics, Objective, Transitions
+from etude.neural.objective import Metrics, Objective, Params, Transitions
 from etude.neural.replay import Replay
 from etude.neural.views import Sigma
 from etude.skills.base import Header
 
-_UPDATES, _BATCH = 25, 256  # of an embedding, in each block
+_UPDATES, _BATCH = 20, 128  # of an embedding, in each block
 
 
 class Named:
@@ -65,9 +66,10 @@ class Embedding(NamedTuple):
 
 
 class Learned(Named):
-    """σ_M is φ(`coverage`), in which no step is longer than 1 and states lie far apart.
+    """σ_M is φ(`coverage`), in which states lie as far apart as `objective`'s constraint allows.
 
-    `objective` trains it, with each step's skill taken to be its direction from another state.
+    Summed over an episode, METRA's gain is the distance that it went. Skills here have no z, so
+    that is replaced by the distance between two remembered states.
     """
 
     def __init__(self, header: Header, objective: Objective, rng: np.random.Generator) -> None:
@@ -75,13 +77,14 @@ class Learned(Named):
         super().__init__(coverage, Layout(header.roles.features), header.feature_steps)
         self._objective, self._prior = objective, objective.prior(None, input_count(coverage))
         self._model = trainable(objective.init(rng, input_count(coverage), self._prior))
+        self._typical = np.ones((), np.float32)  # φ's step, as a share of the longest allowed
 
     def places(self, moments: Moments) -> Embedding:
         inputs, step = (
             moments.encoder(self._coverage, centred=True),
             moments.step_size(self._coverage),
         )
-        return Embedding(inputs, self._model.params["phi"], np.float32(step))
+        return Embedding(inputs, self._model.params["phi"], np.float32(step) * self._typical)
 
     def sigma(self, moments: Moments) -> Sigma:
         sigma = super().sigma(moments)
@@ -93,33 +96,36 @@ class Learned(Named):
 
     def learn(self, replay: Replay, moments: Moments, rng: np.random.Generator) -> Metrics:
         rows = replay.sample(rng, (_UPDATES, _BATCH), 1).rows
-        self._model, loss = jax.device_get(
-            _update_block(self._objective, self._prior, self._model, rows, self.places(moments))
+        ends, step = self.places(moments).inputs(np, rows), moments.step_size(self._coverage)
+        self._model, spread, typical = jax.device_get(
+            _update_block(self._objective, self._prior, self._model, ends, np.float32(step))
         )
-        return {"mapping_loss": loss}
+        self._typical = np.asarray(typical or self._typical)
+        return {"mapping_spread": spread / self._typical}
 
     def state(self) -> Arrays:
-        return device.to_arrays(self._model)
+        return device.to_arrays([self._model, self._typical])
 
     def restore(self, state: Arrays) -> None:
-        self._model = device.from_arrays(self._model, state)
+        self._model, self._typical = device.from_arrays([self._model, self._typical], state)
 
 
 @partial(jax.jit, static_argnames=("objective", "prior"))
 def _update_block(
-    objective: Objective, prior: Any, model: Trained, rows: Tensor, embedding: Embedding
-) -> tuple[Trained, Tensor]:
-    def update(model: Trained, rows: Tensor) -> tuple[Trained, Tensor]:
-        ends = embedding.inputs(jnp, rows)
-        # From the step's middle, or a variable that only jitters would seem to be going somewhere.
-        middles = forward(jnp, model.params["phi"], ends).mean(axis=1)
-        away = middles - jnp.roll(middles, 1, axis=0)
-        skills = away / (jnp.linalg.norm(away, axis=-1, keepdims=True) + 1e-6)
-        batch = Transitions(ends[:, 0], ends[:, 1], skills, embedding.step_size)
-        (loss, _), gradient = jax.value_and_grad(objective.loss, has_aux=True)(
-            model.params, batch, prior, None
-        )
-        return descend(model, gradient, objective.learning_rate), loss
+    objective: Objective, prior: Prior, model: Trained, ends: Tensor, step_size: Tensor
+) -> tuple[Trained, Tensor, Tensor]:
+    """`ends` is (updates, B, 2, inputs). Also the mean distance between states, and of a step."""
 
-    model, losses = jax.lax.scan(update, model, rows)
-    return model, losses.mean()
+    def loss(params: Params, ends: Tensor) -> tuple[Tensor, Tensor]:
+        before, after = forward(jnp, params["phi"], ends).swapaxes(0, 1) / step_size
+        spread = jnp.sqrt(((before - jnp.roll(before, 1, axis=0)) ** 2).sum(axis=-1) + 1e-6).mean()
+        batch = Transitions(ends[:, 0], ends[:, 1], jnp.zeros_like(before), step_size)
+        constraint, _ = objective.loss(params, batch, prior, None)
+        return constraint - jnp.log(spread), (spread, jnp.mean((after - before) ** 2))
+
+    def update(model: Trained, ends: Tensor) -> tuple[Trained, Tensor]:
+        gradient, figures = jax.grad(loss, has_aux=True)(model.params, ends)
+        return descend(model, gradient, objective.learning_rate), figures
+
+    model, (spreads, squares) = jax.lax.scan(update, model, ends)
+    return model, spreads.mean(), jnp.sqrt(squares.mean())

@@ -9,8 +9,8 @@ import numpy as np
 
 from etude.agents.file import as_skills
 from etude.api.composing import compose
-from etude.api.discovery import discover
 from etude.api.evaluation import evaluate
+from etude.api.resuming import discover_or_resume
 from etude.api.solving import solve
 from etude.neural.incremental.objective import Incremental
 from etude.papers.continual import plan
@@ -41,7 +41,8 @@ class Discover:
 
     def run(self, folder: Path) -> Result:
         part, (method, count) = self.part, self.part.method(self.label)
-        skills = discover(
+        skills = discover_or_resume(
+            folder / self.name,
             [place.env for place in part.phases],
             method,
             env_kwargs=[dict(place.kwargs) for place in part.phases],
@@ -49,7 +50,6 @@ class Discover:
             steps=part.steps,
             horizon=_horizon(part),
             seed=self.seed,
-            progress=False,
         )
         skills.save(folder / f"{self.name}.safetensors")
         attempts = [attempt.model_dump() for attempt in skills.header.attempts]

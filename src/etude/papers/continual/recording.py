@@ -49,7 +49,7 @@ def composed(agent: Agent, place: plan.Place, steps: int | None = None) -> Resul
     }
     if place in plan.MAZES:
         with source.closing(source.make()) as env:
-            gaps = np.abs(paths - env.get_wrapper_attr("goal")).max(axis=-1)
+            gaps = np.abs(paths[..., :2] - env.get_wrapper_attr("goal")).max(axis=-1)
         result["arrivals"] = float((gaps < 0.5).any(axis=1).mean())
     if place == plan.MIXED:
         median = np.argsort(paths[..., 0].max(axis=1))[EPISODES // 2]

@@ -1,0 +1,1 @@
+"""One HTML page that holds all that it shows. Users' text is escaped."""
