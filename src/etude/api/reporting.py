@@ -75,7 +75,7 @@ def _skill_parts(
         "portrait": portrait,
         "is_continuous": header.prior.kind != "discrete",
         "paths": run.paths(portrait, floor),
-        "effects": run.effects(portrait),
+        "effects": run.effects(portrait, header.ranges),
         "gate": summary.gate_table(header.attempts),
         "gate_keys": run.numbered(header.attempts, header.prior.size),
         "films": films,

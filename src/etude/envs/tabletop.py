@@ -48,7 +48,7 @@ def _model(pucks: int, marked: tuple[str, ...]) -> Any:
         size, colour = (PLACED, 0.001, 0), (*_COLOURS[name], 0.3)
         scenery(type=shape.mjGEOM_CYLINDER, size=size, pos=(*MARKS[name], 0), rgba=colour)
     spec.worldbody.add_light(pos=(0, 0, 2), dir=(0, 0, -1), castshadow=False)
-    spec.worldbody.add_camera(pos=(0, -0.6, 0.9), xyaxes=(1, 0, 0, 0, 0.83, 0.56))
+    spec.worldbody.add_camera(pos=(0, -0.52, 0.72), xyaxes=(1, 0, 0, 0, 0.83, 0.56))
     for name, (radius, height, mass, damping) in _BODIES.items():
         body, limit = spec.worldbody.add_body(), REACH if name == "hand" else EDGE
         body.add_geom(size=(radius, 0, 0), mass=mass, condim=1, rgba=(0, 0, 0, 0))

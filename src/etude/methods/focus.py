@@ -6,7 +6,7 @@ from pydantic import Field
 from etude.core.arrays import Array
 from etude.core.targeted import Targeted
 
-_EXECUTION = 30  # typical rewards: about what a neural skill earns by setting its target
+_EXECUTION = 10  # typical rewards: about what a neural skill earns by setting its target
 
 
 class Focus(Targeted):

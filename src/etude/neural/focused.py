@@ -15,8 +15,6 @@ from etude.neural.objective import Objective
 from etude.neural.targets import PerTarget
 from etude.worlds.world import World
 
-_PHASE_IN = 0.7  # of the run
-
 
 class FocusedTrainer(JointTrainer):
     _objective: PerTarget
@@ -39,8 +37,6 @@ class FocusedTrainer(JointTrainer):
 
     def _guard(self) -> Guard:
         owners, weight = self._objective.owners, self._wrapper.side_effect_weight
-        # At full weight from the start, skills learn to touch nothing before they find the target.
-        weight *= min(1, self._world.steps / self._budget / _PHASE_IN) ** 2
         return Guard.of(self._moments, self._features, list(self._counts), owners, weight)
 
     def _draw(self, rng: np.random.Generator) -> Block:

@@ -35,7 +35,7 @@ def fit(
     guard: Guard | None,
     rng: np.random.Generator,
 ) -> Layers:
-    """asinh(W / _UNIT), from the actor's inputs. Only its sign is used, so 0 needs the precision."""
+    """asinh(W / _UNIT), from the actor's inputs. Only the sign is used: precision goes near 0."""
     inputs = len(state.learner.actor.params[0][0])
     worth = trainable(init_layers(rng, [inputs, _WIDTH, _WIDTH, 1]))
     for rate in np.linspace(_RATE, 0, _BLOCKS, endpoint=False, dtype=np.float32):

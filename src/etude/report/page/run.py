@@ -1,7 +1,7 @@
 """The parts of a run's page."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ class Map(NamedTuple):
 
 class Effect(NamedTuple):
     text: str
-    shade: float  # as a share of the largest in its column
+    shade: float  # as a share of its column's largest, or of half the feature's known range
 
 
 def paths(portrait: Portrait, floor: Map | None, key: int | None = None) -> list[Chart]:
@@ -54,10 +54,11 @@ def paths(portrait: Portrait, floor: Map | None, key: int | None = None) -> list
     return charts
 
 
-def effects(portrait: Portrait) -> list[list[Effect]]:
+def effects(portrait: Portrait, ranges: Mapping[str, float]) -> list[list[Effect]]:
     """(skills, features)"""
     moved = np.array([list(sketch.effects.values()) for sketch in portrait.sketches])
-    shades = moved / np.where(moved.any(axis=0), moved.max(axis=0), 1)
+    halves = [ranges.get(name, 0) / 2 for name in portrait.sketches[0].effects]
+    shades = moved / np.where(moved.any(axis=0), np.maximum(moved.max(axis=0), halves), 1)
     return [
         [
             Effect(f"{distance:.2g}" if distance < 10 else f"{distance:,.0f}", round(shade, 2))
