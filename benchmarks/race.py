@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from timing import COLD
+
 
 class Race(NamedTuple):
     level: float
@@ -41,7 +43,9 @@ def median_seconds(python: Path, library: str, env: str, most: float, seeds: lis
     for seed in seeds:
         arguments = map(str, (library, env, level, most, seed))
         command = [python, Path(__file__).with_name("contestants.py"), *arguments]
-        run = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        run = json.loads(
+            subprocess.run(command, env=COLD, check=True, stdout=subprocess.PIPE).stdout
+        )
         times.append(run["seconds"] if run["best"] >= level else math.inf)
         print(
             f"{env} {library} seed {seed}: {'reached' if run['best'] >= level else 'stopped at'} "

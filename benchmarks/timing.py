@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 ETUDE = [sys.executable, "-m", "etude"]
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+COLD = os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"}  # times include compilation
 
 
 class Cost(NamedTuple):
@@ -22,7 +23,7 @@ class Cost(NamedTuple):
 
 def timed(command: list[str | Path], cwd: Path | None = None) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=cwd, env=COLD, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - began
     if status:

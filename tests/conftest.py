@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 from toys import Point, Switches, Yard, discover
@@ -5,6 +8,8 @@ from toys import Point, Switches, Yard, discover
 import etude
 from etude.neural import device
 
+# The processes that tests start share what they compile, and leave the user's own cache alone.
+os.environ["XDG_CACHE_HOME"] = str(Path(__file__).parents[1] / ".pytest_cache")
 device.start()  # as in a run of its own, before any test can start JAX with more threads
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

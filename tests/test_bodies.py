@@ -17,15 +17,16 @@ from etude.worlds.world import World
 WORLDS = [("etude/Maze-v0", {"layout": layout, "task": True}) for layout in LAYOUTS]
 WORLDS += [("etude/MazeMedium-v0", {"random_start": start}) for start in (False, True)]
 WORLDS += [("etude/Cheetah-v0", {"course": course}) for course in COURSES]
+WORLDS += [("etude/Tabletop-v0", {"task": "red", "pucks": 1}), ("etude/Tabletop-v0", {})]
 
 
 @pytest.mark.filterwarnings("ignore:.*infinity")
 @pytest.mark.parametrize(("name", "kwargs"), WORLDS)
 def test_gymnasiums_checker_passes(name, kwargs):
-    check_env(gymnasium.make(name, **kwargs).unwrapped, skip_render_check="Cheetah" in name)
+    check_env(gymnasium.make(name, **kwargs).unwrapped, skip_render_check="Maze" not in name)
 
 
-@pytest.mark.parametrize(("name", "kwargs"), [WORLDS[1], WORLDS[5], WORLDS[-1]])
+@pytest.mark.parametrize(("name", "kwargs"), [WORLDS[1], WORLDS[5], WORLDS[-3], WORLDS[-1]])
 def test_the_fast_batch_takes_the_same_steps_as_single_environments(name, kwargs):
     def steps(source):
         env, rng, everyone = source.make(), np.random.default_rng(0), np.arange(3)
@@ -44,6 +45,24 @@ def test_the_fast_batch_takes_the_same_steps_as_single_environments(name, kwargs
     is_also_fast, slow = steps(find(lambda: gymnasium.make(name, **kwargs)))
     assert is_fast and not is_also_fast
     assert np.array_equal(fast, slow)
+
+
+def test_a_puck_stops_when_left_and_pays_on_its_mark_while_the_vase_slides_for_free():
+    env = gymnasium.make("etude/Tabletop-v0", task="red").unwrapped
+
+    def pushed(name, steps):
+        """Straight up the table, and then left alone."""
+        env.reset(seed=0)
+        env.data.qpos[2:] = -0.14, -0.08, 0.2, -0.2, 0.1, -0.08
+        env.data.qpos[:2] = {"red": -0.14, "vase": 0.1}[name], -0.18
+        for speed in [0.5] * steps + [0] * 20:
+            obs, reward, *_ = env.step(np.array([0, speed]))
+        return obs[name][1] - obs["hand"][1], obs[name], reward
+
+    gap, place, reward = pushed("red", 13)
+    assert gap < 0.11 and reward == pytest.approx(1 - 4 * np.linalg.norm(place - (-0.14, 0.14)))
+    gap, _, reward = pushed("vase", 4)
+    assert gap > 0.12 and reward == pytest.approx(-4 * 0.22)
 
 
 def mujoco_maze(walls):

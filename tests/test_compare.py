@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import threading
 
 import numpy as np
@@ -52,6 +53,16 @@ def test_a_study_has_its_baselines_and_its_files(finished):
     written = list(csv.DictReader(io.StringIO((options["out"] / "table.csv").read_text())))
     assert float(written[0]["mean"]) == study["vic"]["cells"].mean
     assert (options["out"] / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_resume_finishes_a_study_whose_parts_have_names(finished, tmp_path, capsys):
+    options = {"seeds": [3], "task": Errand, "task_steps": 1600, "hold": 3, "out": tmp_path}
+    study = compare(Switches, {"mild": etude.Focus(etude.VIC(), penalty=2)}, **options)
+    shutil.rmtree(tmp_path / "mild/seed-3-task")
+    main(["resume", str(tmp_path), "--json"])
+    assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(study.to_dict()))
+    with pytest.raises(etude.SettingError, match="such as a lambda"):
+        etude.resume(finished[1]["out"])
 
 
 def test_a_rerun_does_only_what_is_missing(finished):

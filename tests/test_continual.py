@@ -153,7 +153,7 @@ def test_joint_skills_with_a_network_each_follow_the_last_phase():
         ([], "continual", {}, "0 environments"),
         ([Point, Point], "continual", {"env_kwargs": [{}] * 3}, "3 sets of arguments"),
         ([Point, DiscretePoint], "continual", {}, "In phase 1, DiscretePoint: .* action space"),
-        ([Switches, Switches], "focused-vic", {}, "cannot follow a world that changes"),
+        ([Switches, Switches], "vic", {"engine": "tabular"}, "cannot follow a world that changes"),
         ([Point] * 3, "continual", {"skills": 100}, "300 skills"),
         (Point, "continual", {"steps": 40}, "at least 48"),
         (Point, "metra", {"extend": "east"}, "needs 'continual' or 'disk'"),
@@ -195,6 +195,7 @@ def test_reproduce_runs_a_part_and_resumes(tmp_path, monkeypatch, capsys):
     assert [row["skills of"] for row in found["Maze"]] == ["continual", "untrained"]
     assert found["Table 1"][1]["MazeMedium"] == "286.15 ± 47.46"
     assert {file.stem for file in tmp_path.glob("*.png")} == {"figure-2", "figure-7", "figure-10"}
+    assert etude.resume(tmp_path, progress=False) == found
     assert etude.reproduce("continual", parts="quick", seeds=1, out=tmp_path) == found
     assert "0 of 9 jobs" in capsys.readouterr().err
     with pytest.raises(etude.SettingError, match="Did you mean 'maze'"):

@@ -25,8 +25,8 @@ SETTINGS = {
 def case(request, tmp_path_factory):
     (method, engine), out = request.param, tmp_path_factory.mktemp("run")
     env = Switches if engine in ("tabular", "paper") else Point
-    if engine in SETTINGS:
-        method = build(method, SETTINGS[engine])
+    if env is Point:  # none of this needs good skills, and updates are most of the cost
+        method = build(method, SETTINGS.get(engine, {}) | {"learner": {"steps_per_update": 100}})
     if engine == "paper":
         method = build(method).paper()
     return method, env, out, discover(env, method, STEPS, out=out)

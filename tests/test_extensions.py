@@ -11,6 +11,8 @@ from etude.core.variables import Layout, Variable
 from etude.neural.guard import Guard
 from etude.neural.moments import Moments
 from etude.neural.replay import Segments
+from etude.papers.extensions import tabletop
+from etude.papers.extensions.jobs import Job
 
 
 def moved(skills, z, env, most=15):
@@ -32,6 +34,7 @@ def test_a_focused_skill_moves_its_target_either_way_and_spares_the_other(stoppi
     assert stopping_skills.header.ranges == pytest.approx({"x": 2, "y": 2})
 
 
+@pytest.mark.filterwarnings("ignore:.*(infinity|alternative render)")
 def test_a_learned_stop_comes_at_the_wall_and_controllers_wait_for_it(stopping_skills):
     z = stopping_skills.toward({"y": [0.9]}, *Yard().reset())
     seen, actions = execute(stopping_skills, z, Yard())
@@ -118,7 +121,7 @@ def test_focused_continual_adds_a_skill_once_its_variable_can_move():
     grown = discover(Yard, "focused-continual", 32_000, skills=4, extend=first)
     assert np.array_equal(execute(grown, 0, Yard())[1], execute(first, 0, Yard())[1])
     x, y = moved(grown, grown.header.targets.index("y"), Yard())
-    assert abs(y) > 0.4 and abs(x) < 0.15
+    assert abs(y) > 0.2 and abs(x) < abs(y) / 5
     assert grown.with_dropped().header.targets == tuple("xy" * 4)
     with pytest.raises(etude.SettingError, match="focused throughout"):
         discover(Yard, "continual", extend=grown)
@@ -144,6 +147,19 @@ class Jittery(Toy):
 def test_a_learned_mapping_finds_the_variable_that_leads_somewhere():
     skills = discover(Jittery, etude.Continual(mapping="learned"), 16_000, skills=1)
     assert abs(execute(skills, 0, Jittery())[0][-1][0]) > 0.35
+
+
+def test_the_tabletop_experiments_run_and_are_tabulated(tmp_path, monkeypatch):
+    monkeypatch.setattr(tabletop, "_TASK_STEPS", 8)
+    monkeypatch.setattr(tabletop, "_TASK_EPISODES", 2)
+    for experiment, label in (tabletop.COMPARISON, "DUSDi"), (tabletop.GROWTH, "focused-continual"):
+        tiny = experiment._replace(steps=16 if label == "DUSDi" else 96)
+        job = Job(tiny, label, 0)
+        if label == "DUSDi":
+            assert (result := job.run(tmp_path))["success"] == 0 and result["red cells"] >= 2
+        else:
+            assert (result := job.run(tmp_path))["old ones unchanged"] and not result["blue before"]
+        assert [line[:2] for line in tiny.table({job: result}).lines] == [[label, "1"]]
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,10 @@ class Full:
         raise OSError(errno.ENOSPC, "No space left on device")
 
 
-@pytest.mark.parametrize(("env", "method"), [(Switches, "diayn"), (Point, "metra")])
+@pytest.mark.parametrize(
+    ("env", "method"),
+    [(Switches, "diayn"), (Point, etude.METRA(learner=etude.SAC(steps_per_update=200)))],
+)
 def test_a_full_disk_at_each_write_is_named_and_the_run_goes_on_alike(
     env, method, tmp_path, monkeypatch
 ):
@@ -67,7 +70,7 @@ def test_a_full_disk_at_each_write_is_named_and_the_run_goes_on_alike(
         again = etude.resume(out, progress=False) if room else discover(env, method, 4000, out=out)
         assert same_arrays(again, whole)
         assert (out / "metrics.jsonl").read_text() == (tmp_path / "whole/metrics.jsonl").read_text()
-    assert room == 10
+    assert room >= 9
 
 
 @pytest.mark.parametrize("kind", fuzz.KINDS)

@@ -112,9 +112,13 @@ def test_the_compiled_agent_learns_what_solve_does(dry_skills, primitives):
 
 def test_the_paper_preset_has_limits(monkeypatch):
     with pytest.raises(etude.SettingError, match="no `paper` preset"):
-        discover(Switches, "metra", preset="paper")
+        discover(Switches, "dads", preset="paper")
     with pytest.raises(etude.SettingError, match="needs discrete"):
-        discover("Pendulum-v1", "diayn", preset="paper")
+        discover("Pendulum-v1", "vic", preset="paper")
+    for method in etude.METRA(), etude.LSD(), etude.CSD():
+        published = method.paper()
+        assert (published.learner.width, published.learner.steps_per_update) == (1024, 32)
+    assert "neural" in etude.LSD().paper().engines and etude.DIAYN().paper().noise == 0
     monkeypatch.setattr(plans, "MAX_PLAN_ENTRIES", 100)
     with pytest.raises(etude.LimitError, match="room for 100"):
         discover(Switches, "vic", preset="paper")

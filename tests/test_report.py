@@ -100,7 +100,7 @@ def test_a_study_and_an_agent(tmp_path, point_skills):
     assert f"{EVIL}: better than untrained skills on 2 of 2 seeds" in found["text"]
     assert "results" in found["chosen"] and "curves" in found["sections"]
 
-    solve(Eastward, point_skills, 4800, out=tmp_path / "agent")
+    solve(Eastward, point_skills, 4800, horizon=50, out=tmp_path / "agent")
     found = shown(etude.write_report(tmp_path / "agent"), tmp_path)
     assert "Mean return" in found["text"] and "Return, while exploring" in found["text"]
 

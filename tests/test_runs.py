@@ -27,8 +27,7 @@ def contents(folder):
         (Point, "metro", {}, "Did you mean 'metra'"),
         (Point, etude.METRA, {}, "`method` must be"),
         (Point, "vic", {"engine": "tabular"}, "the actions are continuous. Use 'metra'"),
-        ("CartPole-v1", "focused-vic", {}, "obs is continuous"),
-        (Point, etude.Focus(etude.METRA()), {}, "tabular engine only"),
+        ("CartPole-v1", "focused-vic", {"preset": "paper"}, "obs is continuous"),
         (Point, "metra", {"engine": "tabular"}, "runs on the neural engine"),
         (Point, "metra", {"steps": 0}, "`steps` must be at least 1"),
         (Point, "metra", {"steps": "200k"}, "whole number"),
@@ -50,7 +49,7 @@ def contents(folder):
         (
             Spaces(spaces.MultiDiscrete([1000] * 3), spaces.Discrete(2)),
             "focused-vic",
-            {},
+            {"engine": "tabular"},
             "1.00e.9 states",
         ),
         (
@@ -139,6 +138,7 @@ def test_a_full_disk_names_the_path_and_loses_nothing(failing, tmp_path, monkeyp
     [
         ("toys:Point", "metra", 32_000, signal.SIGKILL),
         ("toys:Switches", "focused-vic", 160_000, signal.SIGTERM),
+        ("toys:Point", "continual", 24_000, signal.SIGKILL),
     ],
 )
 def test_a_killed_command_resumes_to_the_same_run(env, method, steps, kill, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from toys import Point, Switches, discover, steady
 
 import etude
+from etude.skills.base import Attempt
 from etude.skills.network import NetworkSkills
 
 
@@ -40,6 +41,22 @@ def test_features_that_are_noise_fail(good_skills, is_seeded):
 
     passed, found = kinds(good_skills, Noisy)
     assert not passed and ("no control" if is_seeded else "not better") in found
+
+
+@pytest.mark.parametrize(("push", "passes"), [(0.99, True), (0.001, False)])
+def test_where_walls_stop_every_skill_chained_ones_must_be_quick(point_skills, push, passes):
+    class Boxed(Point):
+        limit = 200
+
+        def move(self, action):
+            self.position = self.position + 0.01 * action if self.age < 50 else np.ones(2)
+
+    skills = steady(point_skills, (push, push), (push, push))
+    changes = {"attempts": (Attempt(phase=0, kept=True),), "horizon": 200}
+    assert (
+        kinds(type(skills)(skills.header.model_copy(update=changes), skills.arrays), Boxed)[0]
+        == passes
+    )
 
 
 def test_idle_and_duplicate_skills_and_falls_are_named(point_skills):

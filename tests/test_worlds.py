@@ -132,6 +132,16 @@ def test_only_slow_environments_get_workers(monkeypatch):
     assert processes_for(2e-3, 10**6, learner=False) == 1
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_cores_that_are_not_allowed_are_not_used():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert processes_for(1.0, 10**6, learner=False) == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 @pytest.mark.skipif(cores() < 2, reason="needs two cores")
 def test_a_script_with_a_lambda_and_no_main_guard_uses_workers(tmp_path):
     (tmp_path / "pids").mkdir()

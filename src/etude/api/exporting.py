@@ -67,7 +67,14 @@ def export(
             if video:
                 codes, written["video"] = examples(header.prior)[:_FILMS], new_file(video)
                 shot = film.shoot(
-                    skills, first, codes, horizon, seed, pixels=_PIXELS, frames=_FRAMES
+                    skills,
+                    first,
+                    codes,
+                    horizon,
+                    seed,
+                    pixels=_PIXELS,
+                    frames=_FRAMES,
+                    is_borrowed=source.borrowed,
                 )
                 labels = [f"{number} {label(header, code)}" for number, code in enumerate(codes)]
                 film.write(film.side_by_side(shot, labels), written["video"])

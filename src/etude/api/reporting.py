@@ -64,7 +64,15 @@ def _skill_parts(
                     examples(header.prior)[numbers],
                     {"pixels": _PIXELS, "frames": _FRAMES},
                 )
-                shot = film.shoot(skills, made, codes, header.horizon, config.seed, **sizes)
+                shot = film.shoot(
+                    skills,
+                    made,
+                    codes,
+                    header.horizon,
+                    config.seed,
+                    **sizes,
+                    is_borrowed=source.borrowed,
+                )
                 addresses = (render.data_address(film.encoded(f, "webp"), "webp") for f in shot)
                 films = dict(zip(numbers, addresses, strict=True))
     except EtudeError as error:
@@ -75,6 +83,7 @@ def _skill_parts(
         "portrait": portrait,
         "is_continuous": header.prior.kind != "discrete",
         "paths": run.paths(portrait, floor),
+        "own_planes": run.own_planes(portrait),
         "effects": run.effects(portrait, header.ranges),
         "gate": summary.gate_table(header.attempts),
         "gate_keys": run.numbered(header.attempts, header.prior.size),

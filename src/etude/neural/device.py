@@ -5,16 +5,21 @@ from typing import Any
 
 import jax
 import numpy as np
+from platformdirs import user_cache_path
 
 from etude.core.arrays import Arrays
 
 # One CPU thread is fastest for networks this small, leaves the other cores to the environments,
 # and gives the same weights on any number of cores. A GPU's memory is taken only as needed.
 _PREFERENCES = {"PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+_WORTH_KEEPING = 0.1  # seconds of compilation
 
 
 def start() -> str:
     """The name of JAX's default device. The user's own settings, or an earlier start, win."""
+    if jax.config.jax_compilation_cache_dir is None:  # type: ignore[attr-defined]
+        jax.config.update("jax_compilation_cache_dir", str(user_cache_path("etude") / "jax"))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", _WORTH_KEEPING)
     ours = {name: value for name, value in _PREFERENCES.items() if name not in os.environ}
     os.environ.update(ours)
     try:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import subprocess
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from etude.core.arrays import Array, partial_path, write_atomically, writing
+from etude.core.arrays import Array, write_atomically
 from etude.core.errors import EnvError, SettingError
 from etude.core.importing import import_extra
 from etude.skills.base import Skills
@@ -41,12 +42,20 @@ def checked_video(path: str | os.PathLike[str]) -> Path:
 
 
 def shoot(
-    skills: Skills, env: Env, codes: Array, horizon: int, seed: int, *, pixels: int, frames: int
+    skills: Skills,
+    env: Env,
+    codes: Array,
+    horizon: int,
+    seed: int,
+    *,
+    pixels: int,
+    frames: int,
+    is_borrowed: bool,
 ) -> list[Film]:
     """Each skill from the same start, in real time and in about `frames` frames at most."""
     rate = env.metadata.get("render_fps") or 20
     films = []
-    with _drawing(env, pixels):
+    with _drawing(env, None if is_borrowed else pixels):
         for code in codes:
             # A skill that stops is often short, so only a dry run tells how many steps to skip.
             length = sum(1 for _ in _run(skills, env, code, horizon, seed))
@@ -92,16 +101,13 @@ def write(film: Film, path: Path) -> None:
     if (kind := path.suffix.lower()[1:]) != "mp4":
         write_atomically(path, encoded(film, kind))
         return
-    ffmpeg, partial = import_extra("video", "imageio_ffmpeg"), partial_path(path)
-    options = {"fps": 1 / film.seconds, "macro_block_size": 2, "output_params": ["-f", "mp4"]}
-    with writing(path):
-        writer = ffmpeg.write_frames(
-            partial, film.frames[0].size, ffmpeg_log_level="error", **options
-        )
-        for content in None, *(frame.tobytes() for frame in film.frames):
-            writer.send(content)
-        writer.close()
-        partial.replace(path)
+    ffmpeg, (width, height) = import_extra("video", "imageio_ffmpeg"), film.frames[0].size
+    source = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {1 / film.seconds} -i -"
+    # Players need even sides, and a pipe needs a fragmented file.
+    target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags empty_moov -f mp4 -"
+    command = [ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *target.split()]
+    pixels = b"".join(frame.tobytes() for frame in film.frames)
+    write_atomically(path, subprocess.check_output(command, input=pixels))
 
 
 def _run(skills: Skills, env: Env, code: Array, horizon: int, seed: int) -> Iterator[int]:
@@ -116,7 +122,8 @@ def _run(skills: Skills, env: Env, code: Array, horizon: int, seed: int) -> Iter
 
 
 @contextmanager
-def _drawing(env: Env, pixels: int) -> Iterator[None]:
+def _drawing(env: Env, pixels: int | None) -> Iterator[None]:
+    """With `pixels`, a MuJoCo environment is changed for good, to draw quickly."""
     inner: Any = getattr(env, "unwrapped", env)
     if "rgb_array" not in getattr(env, "metadata", {}).get("render_modes", ()):
         raise EnvError("The environment cannot draw itself: it lacks the render mode 'rgb_array'.")
@@ -124,9 +131,9 @@ def _drawing(env: Env, pixels: int) -> Iterator[None]:
         cleanup.callback(setattr, inner, "render_mode", inner.render_mode)
         inner.render_mode = "rgb_array"
         if (renderer := getattr(inner, "mujoco_renderer", None)) and renderer.viewer is None:
-            # On a CPU, size, shadows and reflections are most of a frame's cost.
-            renderer.width = renderer.height = pixels
-            inner.model.vis.quality.shadowsize, inner.model.mat_reflectance[:] = 0, 0
+            if pixels:  # on a CPU, size, shadows and reflections are most of a frame's cost
+                renderer.width = renderer.height = pixels
+                inner.model.vis.quality.shadowsize, inner.model.mat_reflectance[:] = 0, 0
             if sys.platform == "linux" and not {"DISPLAY", "MUJOCO_GL"} & os.environ.keys():
                 os.environ["MUJOCO_GL"] = "egl"
                 cleanup.callback(os.environ.pop, "MUJOCO_GL")

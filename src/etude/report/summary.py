@@ -92,9 +92,9 @@ def gate_table(attempts: Sequence[Attempt]) -> tables.Table | None:
         numbers = attempt.entropy_without, attempt.entropy_with, attempt.similarity, attempt.travel
         cells = ("" if number is None else f"{number:.2f}" for number in numbers)
         phase = f"{attempt.phase} {attempt.target or ''}".strip()
-        lines.append([phase, *cells, "keeps" if attempt.kept else "drops"])
+        lines.append([phase, "keeps" if attempt.kept else "drops", *cells])
     return tables.Table(
-        ["phase", "entropy without", "with", "similarity", "travel", "the gate"], lines
+        ["phase", "the gate", "entropy without", "with", "similarity", "travel"], lines
     )
 
 

@@ -54,6 +54,14 @@ def paths(portrait: Portrait, floor: Map | None, key: int | None = None) -> list
     return charts
 
 
+def own_planes(portrait: Portrait) -> list[int]:
+    """For each skill, the first plane in which it really moves."""
+    moves = np.array([np.ptp(sketch.paths[0], axis=0)[1:] for sketch in portrait.sketches])
+    moves = np.column_stack([moves[:, plane].sum(axis=1) for plane in portrait.planes])
+    is_moving = moves > moves.max(axis=0) / 10
+    return is_moving.argmax(axis=1).tolist()
+
+
 def effects(portrait: Portrait, ranges: Mapping[str, float]) -> list[list[Effect]]:
     """(skills, features)"""
     moved = np.array([list(sketch.effects.values()) for sketch in portrait.sketches])
