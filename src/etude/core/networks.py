@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from etude.core.variables import Layout
+from etude.core.variables import Layout, Variable
 
 Tensor: TypeAlias = Any  # a NumPy or a JAX array
 Layers: TypeAlias = list[tuple[Tensor, Tensor]]  # (weight (in, out), bias (out,)) each
@@ -113,6 +113,11 @@ def actor_input(
     """What a skill sees. `start` is its first encoded features, or None if it is not told them."""
     moved = [] if start is None else [features(xp, rows) - start]
     return xp.concatenate([observe(xp, rows), code, *moved], axis=-1)
+
+
+def input_owners(layout: Layout) -> list[Variable]:
+    """The variable that each of an `Encoder`'s inputs comes from."""
+    return [v for v in layout.variables for _ in range(input_count(Layout([v])))]
 
 
 def input_count(layout: Layout) -> int:

@@ -65,7 +65,7 @@ class Episodes:
             > _CHANGE * header.ranges.get(v.name, 0)
             for v in header.roles.features
         }
-        by_name = {variable.name: variable for variable in header.roles.features}
+        by_name = Layout(header.roles.features).by_name
         marks = rollouts.codes[:, : len(header.targets)].reshape(*self._lengths.shape, -1)
         self._spoiled = {
             v.name: changed

@@ -60,8 +60,11 @@ def _is_better(trained: Episodes, untrained: Sequence[Episodes]) -> bool:
         return beats("outcomes", 1) or beats("spread")
     # Skills that were added one by one are for chaining, and may well all go one way. Where
     # walls stop every skill alike, what a chain needs of them is that they get going soon.
-    is_quick = trained.pace() > _QUICKER * max(each.pace() for each in untrained)
-    return beats("separation") or (bool(header.attempts) and (beats("reach") or is_quick))
+    if beats("separation"):
+        return True
+    return bool(header.attempts) and (
+        beats("reach") or trained.pace() > _QUICKER * max(each.pace() for each in untrained)
+    )
 
 
 def _not_better(header: Header, ours: Scores) -> tuple[str, str]:

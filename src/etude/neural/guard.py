@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 import numpy as np
 
-from etude.core.networks import Encoder, Tensor
+from etude.core.networks import Encoder, Tensor, input_owners
 from etude.core.variables import Layout
 from etude.neural.moments import Moments
 from etude.neural.replay import Segments
@@ -30,7 +30,7 @@ class Guard(NamedTuple):
         weight: float,
     ) -> "Guard":
         encoder, by_name = moments.encoder(features, centred=True), features.by_name
-        variables = [v for v in features.variables for _ in range(v.size * max(v.count, 1))]
+        variables = input_owners(features)
         ranges = moments.ranges(features)
         # A category that changes flips two inputs.
         counts = np.where(encoder.is_category, [0.5 / v.size for v in variables], 1)

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from etude.core.errors import LimitError
-from etude.core.networks import Tensor, input_count
+from etude.core.networks import Tensor, input_count, input_owners
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.variables import Layout, Variable
 from etude.neural.objective import Metrics, Objective, Params, Transitions
@@ -144,5 +144,4 @@ def _joined(priors: Sequence[Prior]) -> tuple[Prior, list[int]]:
 
 
 def _inputs(features: Layout, part: Sequence[Variable]) -> Any:
-    owners = [v for v in features.variables for _ in range(input_count(Layout([v])))]
-    return tuple(place for place, owner in enumerate(owners) if owner in part)
+    return tuple(place for place, owner in enumerate(input_owners(features)) if owner in part)

@@ -38,9 +38,10 @@ class Named:
         return moments.in_steps(self._coverage)
 
     def sigma(self, moments: Moments) -> Sigma:
-        features = moments.encoder(self._features, centred=True)
         if self._feature_steps:
             features = moments.in_steps(self._features)
+        else:
+            features = moments.encoder(self._features, centred=True)
         return Sigma(self.places(moments), features, np.float32(self._feature_steps))
 
     def distances(self, moments: Moments, starts: Array, ends: Array) -> Array:
