@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import etude
 from etude.core.actions import Actions
+from etude.core.networks import Encoder, command, init_layers, policy
+from etude.skills.reflex import Reflex
 from etude.worlds.spaces import describe_actions, require_actions
 
 
@@ -37,6 +39,20 @@ def test_every_command_is_a_legal_action_even_after_saving(space):
     commands[0, :-1], commands[1, :-1] = -1, 1
     assert all(action in space for action in actions.decode(commands))
     require_actions(space, actions)
+
+
+@given(SPACES)
+def test_a_reflex_decodes_as_a_batch_does(space):
+    actions, rng = describe_actions(space), np.random.default_rng(0)
+    actor = init_layers(rng, [3, 8, 2 * actions.dimensions + actions.choices])
+    encoder = Encoder(np.arange(3), np.zeros(3, bool), np.zeros(3), np.ones(3))
+    for row in rng.normal(size=(4, 3)):
+        action = Reflex(encoder, actor, actions)(row, 0)
+        chosen = policy(np, actor, encoder(np, row[None]), actions.dimensions)
+        (expected,) = actions.decode(command(chosen))
+        assert action in space
+        assert type(action) is type(expected)
+        assert np.allclose(*(spaces.flatten(space, each) for each in (action, expected)), atol=1e-3)
 
 
 def test_the_unit_interval_spans_the_bounds():

@@ -48,6 +48,19 @@ def test_saved_skills_give_the_same_legal_actions(case, tmp_path):
             assert copy.target(z) == skills.target(z)
 
 
+def test_one_execution_acts_as_the_batch_that_was_measured(case):
+    _, env, _, skills = case
+    skills.space.seed(0)
+    for z in (skills.space.sample() for _ in range(3)):
+        seen, actions = execute(skills, z, env())
+        rows = np.concatenate([skills.inputs.row(obs, {}, "") for obs in seen])
+        memory = skills.begin(skills.header.prior.code(z)[None], rows[:1])
+        for age, action in enumerate(actions):
+            commands, stops = skills.behave(memory, age, rows[age : age + 1])
+            assert not stops[0]
+            assert np.allclose(action, skills.header.actions.decode(commands)[0], atol=1e-4)
+
+
 def test_a_finished_folder_is_complete(case):
     _, _, out, skills = case
     assert {file.name for file in out.iterdir()} - {".lock"} == {

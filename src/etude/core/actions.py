@@ -5,7 +5,8 @@ continuous space has n = 1 and a purely discrete one d = 0, so one code path ser
 """
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -57,6 +58,12 @@ class Actions(Record):
         return math.prod(member.choices for member in self.members)
 
     @cached_property
+    def box(self) -> Callable[[Array], Array]:
+        """For a box: units (..., d) -> its values, still flat."""
+        low, high = np.array(self.low), np.array(self.high)
+        return partial(_scaled, low, high, (high - low) / 2, np.dtype(self.dtype))
+
+    @cached_property
     def _counts(self) -> tuple[int, ...]:
         return tuple(int(high - low) + 1 for low, high in zip(self.low, self.high, strict=True))
 
@@ -84,11 +91,7 @@ class Actions(Record):
             digits = np.array(np.unravel_index(choice, self._counts)).T
             return list((digits + self.low).astype(self.dtype).reshape(-1, *self.shape))
         if self.kind == "box":
-            low, high = np.array(self.low), np.array(self.high)
-            values = np.minimum(low + (units + 1.0) * ((high - low) / 2), high)
-            if not self.dtype.startswith("float"):
-                values = values.round()
-            shaped = values.astype(self.dtype).reshape(-1, *self.shape)
+            shaped = self.box(units).reshape(-1, *self.shape)
             return [shaped[i, ...] for i in range(len(shaped))]  # "...": scalars stay arrays
         parts = []
         for member in self.members:
@@ -99,3 +102,8 @@ class Actions(Record):
         if self.kind == "tuple":
             return joined
         return [dict(zip(self.keys, action, strict=True)) for action in joined]
+
+
+def _scaled(low: Array, high: Array, half: Array, dtype: Any, units: Array) -> Array:
+    values = np.minimum(low + (units + np.float64(1)) * half, high)
+    return (values if dtype.kind == "f" else values.round()).astype(dtype)

@@ -84,7 +84,7 @@ class Encoder(NamedTuple):
     """Rows to network inputs: categories one-hot, coordinates standardised. All are (inputs,)."""
 
     column: Tensor  # the column that each input reads
-    is_category: Tensor
+    is_category: Tensor  # None is quicker where no input is one
     centre: Tensor  # a coordinate's mean, or the value of a category that the input stands for
     scale: Tensor
 
@@ -103,8 +103,10 @@ class Encoder(NamedTuple):
     def __call__(self, xp: ModuleType, rows: Tensor, clip: float = _CLIP) -> Tensor:
         """(..., width) -> float32 (..., inputs). The subtraction has the rows' own precision."""
         offset = rows[..., self.column] - self.centre
-        standard = xp.minimum(xp.maximum(offset / self.scale, -clip), clip)
-        return xp.where(self.is_category, offset == 0, standard).astype(np.float32)
+        x = xp.minimum(xp.maximum(offset / self.scale, -clip), clip)
+        if self.is_category is not None:
+            x = xp.where(self.is_category, offset == 0, x)
+        return x.astype(np.float32)
 
 
 def actor_input(

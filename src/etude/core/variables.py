@@ -74,6 +74,7 @@ class Layout:
             picks = slice(variable.size) if whole else np.array(variable.picks)
             self._reads.append((variable, span, picks))
             self.width = span.stop
+        self._has_categories = any(variable.count for variable in self.variables)
         self.labels = [label for variable in self.variables for label in variable.labels]
 
     @property
@@ -114,6 +115,8 @@ class Layout:
 
     def check(self, rows: Array, when: str) -> None:
         """Raise unless every number in `rows` (n, width) is finite and every category is legal."""
+        if not self._has_categories and np.vdot(rows, rows) < _LARGEST**2:
+            return
         low, high = self._bounds
         legal = (rows >= low) & (rows <= high)
         if legal.all():

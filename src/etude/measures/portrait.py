@@ -41,7 +41,7 @@ def examples(prior: Prior) -> Array:
 
 def label(header: Header, code: Array) -> str:
     prior = header.prior
-    target = header.targets[code[: prior.choices].argmax()] if header.targets else ""
+    target = header.target_of(code) or ""
     vector = ", ".join(f"{round(x, 1):zg}" for x in code[prior.choices :][:3].tolist())
     return f"{target} {f'z = ({vector})' * bool(vector)}".strip()
 

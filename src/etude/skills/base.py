@@ -2,8 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -19,6 +19,10 @@ from etude.core.variables import Layout, Roles, names
 
 FORMAT = 1
 MAX_HORIZON = 1_000_000
+
+
+# A row (inputs.width,) and the steps taken so far -> an action, or None to stop.
+Steer: TypeAlias = Callable[[Array, int], Any]
 
 
 class Attempt(Record):
@@ -62,6 +66,9 @@ class Header(Record):
         shared = ("method", "engine", "roles", "actions", "horizon", "feature_steps")
         return cls(**{name: getattr(config, name) for name in shared}, prior=prior, **more)
 
+    def target_of(self, code: Array) -> str | None:
+        return self.targets[code[: len(self.targets)].argmax()] if self.targets else None
+
     def only(self, kept: Sequence[int]) -> Self:
         """For a set of just these discrete skills."""
         tried = [attempt for attempt in self.attempts if attempt.kept]
@@ -102,12 +109,7 @@ class Skills(ABC):
 
     def target(self, z: Any) -> str | None:
         """The name of the variable that skill `z` is focused on, if any."""
-        code = self.header.prior.code(z)
-        return (
-            self.header.targets[code[: len(self.header.targets)].argmax()]
-            if self.header.targets
-            else None
-        )
+        return self.header.target_of(self.header.prior.code(z))
 
     def start(self, z: Any, obs: Any, info: Mapping[str, Any] | None = None) -> "Execution":
         """Begin skill `z`, a member of `space`, in the state that `obs` and `info` show."""
@@ -132,6 +134,15 @@ class Skills(ABC):
     def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
         """Commands (n, d + 1), and whether each execution stops instead (n,)."""
 
+    def steering(self, memory: Array) -> Steer:
+        """`behave` for one execution, from its memory (m,)."""
+
+        def steer(row: Array, age: int) -> Any:
+            commands, stops = self.behave(memory[None], age, row[None])
+            return None if stops[0] else self.header.actions.decode(commands)[0]
+
+        return steer
+
     def would_move(self, rows: Array) -> Array:
         """(n, prior.size): False for discrete skills that would stop at once."""
         return np.ones((len(rows), self.header.prior.size), bool)
@@ -151,24 +162,20 @@ class Execution:
     def __init__(
         self, skills: Skills, code: Array, obs: Any, info: Mapping[str, Any] | None
     ) -> None:
-        self._skills = skills
+        self._inputs = skills.inputs
         self.age = 0  # actions given so far
         self._ended = False
-        self._memory = skills.begin(code[None], self._read(obs, info))
+        self._steer = skills.steering(skills.begin(code[None], self._read(obs, info))[0])
 
     def act(self, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
         """A legal action without exploration noise, or None once the skill has ended."""
-        if self._ended:
-            return None
-        commands, stops = self._skills.behave(self._memory, self.age, self._read(obs, info))
-        if stops[0]:
-            self._ended = True
-            return None
-        self.age += 1
-        return self._skills.header.actions.decode(commands)[0]
+        action = None if self._ended else self._steer(self._read(obs, info)[0], self.age)
+        self._ended = action is None
+        self.age += not self._ended
+        return action
 
     def _read(self, obs: Any, info: Mapping[str, Any] | None) -> Array:
-        return self._skills.inputs.row(obs, info, f"at step {self.age} of the skill")
+        return self._inputs.row(obs, info, f"at step {self.age} of the skill")
 
 
 def require(condition: object, problem: str) -> None:

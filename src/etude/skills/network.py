@@ -6,10 +6,19 @@ from typing import Any
 import numpy as np
 
 from etude.core.arrays import Array, Arrays, section
-from etude.core.networks import actor_input, command, forward, init_layers, input_count, policy
+from etude.core.networks import (
+    Encoder,
+    actor_input,
+    command,
+    forward,
+    init_layers,
+    input_count,
+    policy,
+)
 from etude.core.variables import Layout
-from etude.skills.base import Header, Skills
+from etude.skills.base import Header, Skills, Steer
 from etude.skills.goals import navigator
+from etude.skills.reflex import Reflex
 from etude.skills.stored import (
     layer_arrays,
     stored_actor,
@@ -55,6 +64,17 @@ class NetworkSkills(Skills):
             return command(chosen), np.zeros(len(rows), bool)
         is_done = (forward(np, self.worth, x)[:, 0] < 0) & np.greater(ages, 0)
         return command(chosen), is_done | (ages >= header.horizon)
+
+    def steering(self, memory: Array) -> Steer:
+        if self.worth:
+            return super().steering(memory)
+        ((weight, bias), *others), size = self.actor, self.header.prior.width
+        seen, told, moved = np.split(weight, len(self.observe.column) + np.array([0, size]))
+        encoder, bias = self.observe, bias + memory[:size] @ told - memory[size:] @ moved
+        if self.header.sees_start:
+            encoder = Encoder(*map(np.append, self.observe, self.features))
+            seen = np.vstack([seen, moved])
+        return Reflex(encoder, [(seen, bias), *others], self.header.actions)
 
     def toward(self, goal: Any, obs: Any, info: Mapping[str, Any] | None = None) -> Any:
         if self._navigator is None:

@@ -11,7 +11,8 @@ from etude.core.errors import LimitError
 from etude.core.networks import Policy, Tensor, command, init_layers, input_count, policy
 from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.variables import Layout
-from etude.skills.base import Header, Skills, require, targets_of
+from etude.skills.base import Header, Skills, Steer, require, targets_of
+from etude.skills.reflex import Reflex
 from etude.skills.stored import layer_arrays, stored_actor, stored_encoder, stored_layers
 
 
@@ -83,6 +84,10 @@ class SeparateSkills(Skills):
 
     def behave(self, memory: Array, ages: Array | int, rows: Array) -> tuple[Array, Array]:
         return command(self.chosen(memory[:, 0], rows)), np.zeros(len(rows), bool)
+
+    def steering(self, memory: Array) -> Steer:
+        actor = [(weight[memory[0]], bias[memory[0], 0]) for weight, bias in self._actors]
+        return Reflex(self.encoders[memory[0]], actor, self.header.actions)
 
     def only(self, kept: Sequence[int]) -> "SeparateSkills":
         return self.of(self.header.only(kept), [self.members[z] for z in kept])
