@@ -1,5 +1,6 @@
 import json
 import struct
+from types import SimpleNamespace
 
 import pytest
 from tensorboardX.proto.event_pb2 import Event
@@ -7,6 +8,7 @@ from toys import Errand, Switches, discover, solve
 
 import etude
 from etude.api import run
+from etude.core import timesheet
 
 
 def scalars(folder, name):
@@ -49,3 +51,23 @@ def test_solve_writes_for_tensorboard_too(tmp_path):
 def test_tensorboard_needs_a_folder():
     with pytest.raises(etude.SettingError, match="needs `out`"):
         discover(Switches, "vic", tensorboard=True)
+
+
+def test_a_run_says_where_its_time_went(monkeypatch, capsys):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(timesheet, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+
+    class Slow(Switches):
+        def move(self, action):
+            clock.now += 3
+            return super().move(action)
+
+    def log(row):
+        clock.now += 1000
+        rows.append(row)
+
+    rows = []
+    etude.discover(Slow(), "vic", steps=1000, callback=log)
+    simulation = 3000 / (3000 + 1000 * len(rows))
+    split = f"{simulation:.0%} simulation, 0% learning, {1 - simulation:.0%} overhead"
+    assert split in "".join(capsys.readouterr())

@@ -38,7 +38,8 @@ class Run(ABC, Generic[Result]):
 
     def complete(self, folder: RunFolder | None) -> Result:
         """Do whatever the folder shows is left to do."""
-        began = time.monotonic()
+        began, timesheet = time.monotonic(), self._world.timesheet
+        timesheet.restart()
         self._display.note(summary.plan(self._config, self._trainer.device, folder))
         # Idle BLAS threads spin on the cores that the learner and the workers need.
         with threadpool_limits(1, user_api="blas"):
@@ -46,6 +47,7 @@ class Run(ABC, Generic[Result]):
             result: Result = load(folder.path) if folder and is_trained else self._train(folder)
             took = duration(time.monotonic() - began)
             self._display.result(Text(f"Learned {self._name(result)} in {took}.", style="bold"))
+            self._display.result(summary.time_split(timesheet.shares()))
             if folder:
                 folder.drop_checkpoint()
                 self._describe(result, folder)
@@ -76,14 +78,17 @@ class Run(ABC, Generic[Result]):
             if folder and self._config.tensorboard:
                 loggers.append(cleanup.enter_context(events(folder.events, rows)))
             while world.steps < budget:
-                log(trainer.round(lambda: show(world.steps, rows[-1] if rows else {})))
+                with world.timesheet.on("learning"):
+                    figures = trainer.round(lambda: show(world.steps, rows[-1] if rows else {}))
+                log(figures)
                 if folder and (now := time.monotonic()) >= due:
                     state = trainer.state() | {"time_limit": world.time_limit.state}
                     folder.save(Checkpoint(world.steps, rows, state))
                     took = time.monotonic() - now
                     due = now + max(CHECKPOINT_SECONDS, took / _CHECKPOINT_SHARE)
                 self._after_round(rows[-1])
-            result, figures = trainer.finish()
+            with world.timesheet.on("learning"):
+                result, figures = trainer.finish()
             if figures:
                 log(figures)
                 self._after_round(rows[-1])

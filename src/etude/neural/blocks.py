@@ -126,10 +126,11 @@ class BlockTrainer(ABC):
             self._check(blocks)
             if block:
                 blocks.append(self._begin_updates(block, rng))
-            step = stepper(actor if is_learning else None)
-            for _ in range(min(self._block_length - since_block, episodes.left)):
-                step()
-            tick()
+            with world.timesheet.on("overhead"):
+                step = stepper(actor if is_learning else None)
+                for _ in range(min(self._block_length - since_block, episodes.left)):
+                    step()
+                tick()
         self._check(blocks)
         names = blocks[0] if blocks else ()
         return {name: float(np.mean([np.asarray(b[name]) for b in blocks])) for name in names}

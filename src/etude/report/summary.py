@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from etude.core.config import Config, TaskConfig
+from etude.core.timesheet import Work
 from etude.core.trainer import Row
 from etude.core.variables import Variable, names
 from etude.measures.evaluation import Evaluation
@@ -69,6 +70,10 @@ def plan(config: Config | TaskConfig, device: str, folder: RunFolder | None) -> 
 
 def _listed(variables: tuple[Variable, ...]) -> str:
     return names(variables[:12]) + (f" and {len(variables) - 12} more" * (len(variables) > 12))
+
+
+def time_split(shares: Mapping[Work, float]) -> str:
+    return f"Time: {', '.join(f'{share:.0%} {work}' for work, share in shares.items())}."
 
 
 def decision(row: Row) -> str:

@@ -12,6 +12,7 @@ from etude.core.actions import Actions
 from etude.core.arrays import Array
 from etude.core.errors import EnvError, NonFiniteError
 from etude.core.machine import cores
+from etude.core.timesheet import Timesheet
 from etude.core.variables import Layout
 from etude.worlds.copies import Copies, Step, open_copies
 from etude.worlds.native import Batch, batch_maker
@@ -60,7 +61,7 @@ class World:
     ) -> None:
         self.layout, self.actions, self._is_task = layout, actions, is_task
         self.steps = 0
-        self.time_limit = HiddenTimeLimit()
+        self.time_limit, self.timesheet = HiddenTimeLimit(), Timesheet()
         self._phases, self._processes = [(source, first), *later], processes
         self._cleanup = ExitStack()
         self.copies = 1 if any(each.borrowed for each, _ in self._phases) else copies
@@ -114,7 +115,8 @@ class World:
 
     def reset(self, which: Array, seeds: Array) -> Array:
         """The first rows of new episodes in copies `which`, ascending. See `Copies.reset`."""
-        rows = self._everywhere("reset", which, seeds).rows
+        with self.timesheet.on("simulation"):
+            rows = self._everywhere("reset", which, seeds).rows
         self.layout.check(rows, f"after a reset at step {self.steps:,}")
         return rows
 
@@ -122,7 +124,8 @@ class World:
         """One step in copies `which`, ascending."""
         if not np.isfinite(commands).all():
             raise NonFiniteError(f"The policy's action is not finite at step {self.steps:,}.")
-        step = self._everywhere("step", which, commands)
+        with self.timesheet.on("simulation"):
+            step = self._everywhere("step", which, commands)
         self.steps += len(which)
         self.layout.check(step.rows, f"at step {self.steps:,}")
         if self._is_task and not np.isfinite(step.rewards).all():

@@ -65,7 +65,9 @@ def play(
     for episodes in rounds(world, horizon, world.steps + steps, rng):
         composition = Composition(options, episodes, turns)
         while episodes.left:
-            yield composition.step(pick)
+            with world.timesheet.on("overhead"):
+                stepped = composition.step(pick)
+            yield stepped
 
 
 def endings_of(steps: Sequence[Stepped]) -> tuple[Array, Array, Array]:
