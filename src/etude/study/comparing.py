@@ -136,26 +136,23 @@ def compare(
 def resume_study(folder: Path, env: EnvLike | None, progress: bool | Display) -> Study:
     """Repeat the last `compare` in `folder`, on this machine's cores."""
     command, design = saved_command(folder), saved_design(folder)
-    shared, has_task = design["shared"], command.has_task
-    if not (
-        (env or command.env) and (command.task or not has_task) and all(command.methods.values())
-    ):
+    is_named = [env or command.env, command.task or not command.has_task, *command.methods.values()]
+    if not all(is_named):
         raise SettingError(
             f"The study in {folder} uses something that cannot be found by name, such as a lambda. "
             "Call etude.compare again as before, and it will do only what is missing."
         )
     with RunFolder.reading(folder / DESIGN):
+        shared = design["shared"]
         given = {name: shared[name] for name in _SHARED}
         settings = {label: design["methods"][label][1] for label in command.methods}
         if command.task:
             given |= {name: shared[f"task {name}"] for name in ("hold", "primitives")}
             given |= {"task_steps": shared["task steps"]}
+    methods = {key: table.build(name or "", settings[key]) for key, name in command.methods.items()}
     return compare(
         follow(command.env, {}) if env is None and command.env else find(env or ""),
-        {
-            label: table.build(name or "", settings[label])
-            for label, name in command.methods.items()
-        },
+        methods,
         seeds=command.seeds,
         task=follow(command.task, {}) if command.task else None,
         out=folder,

@@ -1,9 +1,11 @@
 """Which skills happen to do a task, with no more training."""
 
+import os
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from etude.agents.file import as_skills
 from etude.core.checks import optional_whole, whole
 from etude.skills.base import Skills
 from etude.tasks.skill_env import SkillEnv
@@ -16,7 +18,7 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    skills: Skills,
+    skills: Skills | str | os.PathLike[str],
     task: EnvLike,
     *,
     episodes: int = 5,
@@ -29,6 +31,7 @@ def rank(
     Of continuous skills, `candidates` random ones are tried. An episode ends with its skill, or
     for skills with no ending after `horizon` steps (default: as in training).
     """
+    skills = as_skills(skills)
     rng, prior = np.random.default_rng(whole("seed", seed, 0)), skills.header.prior
     seeds = rng.integers(2**31, size=whole("episodes", episodes, 1, 10**6)).tolist()
     hold = optional_whole("horizon", horizon, 1) or skills.header.horizon

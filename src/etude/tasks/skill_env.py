@@ -1,5 +1,6 @@
 """A Gymnasium environment whose actions are skills."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from etude.agents.file import as_skills
 from etude.core.arrays import Array
 from etude.core.checks import whole
 from etude.core.errors import SettingError
@@ -25,7 +27,7 @@ class SkillEnv(gymnasium.Env[Array, Any]):
 
     Args:
         env: The task: an instance, or anything else that `discover` takes.
-        skills: They read the variables they were trained on, whatever else the task shows.
+        skills: A set, file or run folder. They read the variables they were trained on.
         hold: The steps after which a skill with no ending of its own is ended.
         observe: The variables that the controller sees, as a flat Box with categories one-hot.
             Default: the task's observation, and the skills' coverage variables.
@@ -38,14 +40,13 @@ class SkillEnv(gymnasium.Env[Array, Any]):
     def __init__(
         self,
         env: EnvLike,
-        skills: Skills,
+        skills: Skills | str | os.PathLike[str],
         hold: int = 10,
         *,
         observe: Names | None = None,
         primitives: bool = False,
     ) -> None:
-        if not isinstance(skills, Skills):
-            raise SettingError(f"`skills` must be a skill set, as from etude.load, not {skills!r}.")
+        skills = as_skills(skills)
         header = skills.header
         self._hold = whole("hold", hold, 1)
         self.env, self.skills = find(env).make(), skills

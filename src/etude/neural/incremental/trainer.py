@@ -102,9 +102,8 @@ class IncrementalTrainer(BlockTrainer):
 
     def restore(self, state: Arrays) -> None:
         self._roster.restore(state)
-        self._begin_afresh(
-            np.random.default_rng(0)
-        )  # for the attempt's mapping; the rest is replaced
+        # Only for the attempt's mapping: the rest is replaced.
+        self._begin_afresh(np.random.default_rng(0))
         super().restore(state)
         self._surveyed, self._widest = state["surveyed"], state["widest"]
         self._whole.restore(section("mapping", state))
@@ -155,10 +154,8 @@ class IncrementalTrainer(BlockTrainer):
             objective.learner, rng, self._inputs, actions.dimensions, actions.choices
         )
         model = trainable(objective.init(rng, self._inputs, _ONE))
-        self._state, self._master = (
-            State(learner, model, np.zeros(self._square_shape, np.float32)),
-            None,
-        )
+        self._state = State(learner, model, np.zeros(self._square_shape, np.float32))
+        self._master = None
         if objective.selector == "master":
             parts = world, self._moments, self._mapping
             self._master = MasterLearner(objective.master, *parts, self._room, rng)
