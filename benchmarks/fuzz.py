@@ -130,7 +130,10 @@ if __name__ == "__main__":
     count = parser.parse_args().count
     cases = [("etude/ForageWorld-v0", "focused-vic", 8000), ("etude/Maze-v0", "dads", 16)]
     cases += [("etude/Maze-v0", "vic", 16), ("etude/Maze-v0", "continual", 768)]
+    cases += [("etude/Tabletop-v0", etude.Focus(etude.METRA(stop=True)), 800)]
+    cases += [("etude/Tabletop-v0", "focused-diayn", 16)]
     sets = [etude.discover(env, name, steps=steps, progress=False) for env, name, steps in cases]
+    sets += [each.only([0]) for each in sets if each.header.prior.kind == "discrete"]  # as pruned
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + BYTES,) * 2)
     with tempfile.TemporaryDirectory() as folder:
