@@ -15,6 +15,10 @@ from etude.neural.objective import Objective
 from etude.neural.targets import PerTarget
 from etude.worlds.world import World
 
+# The share of a run over which the penalty grows. In full from the start, it teaches skills to
+# keep away from everything before they have learned what there is to gain.
+_LENIENT = 0.5
+
 
 class FocusedTrainer(JointTrainer):
     _objective: PerTarget
@@ -37,6 +41,7 @@ class FocusedTrainer(JointTrainer):
 
     def _guard(self) -> Guard:
         owners, weight = self._objective.owners, self._wrapper.side_effect_weight
+        weight *= min(self._world.steps / self._budget / _LENIENT, 1) ** 2
         return Guard.of(self._moments, self._features, list(self._counts), owners, weight)
 
     def _draw(self, rng: np.random.Generator) -> Block:

@@ -105,7 +105,8 @@ class Objective(Rewarding):
 
     def under_focus(self) -> Self:
         """A target often moves only after several unpaid steps, which effort would discourage."""
-        focused = self.defaulted(effort=min(self.effort, 0.02), hold=self.hold or 40)
+        hold = self.hold or (40 if self.stop else 15)  # a stop is learned where the gains run out
+        focused = self.defaulted(effort=min(self.effort, 0.02), hold=hold)
         learner = SAC(discount=0.95).overlaid(self.learner)
         return focused.model_copy(update={"learner": learner})
 
