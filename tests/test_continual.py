@@ -123,8 +123,8 @@ def test_the_gate_drops_a_useless_skill_even_if_the_entropy_lets_it_pass(east, n
 
 
 def test_the_gate_works_without_a_master_and_on_discrete_actions():
-    skills = discover(DiscretePoint, etude.Continual(selector="random"), 2 * STEPS, skills=2)
-    first, second = ends(skills, DiscretePoint())
+    skills = discover(DiscretePoint, etude.Continual(selector="random"), 3 * STEPS, skills=3)
+    first, second, *_ = ends(skills, DiscretePoint())  # an attempt may repeat the first, and go
     assert np.linalg.norm(first - second) > 3
 
 
