@@ -105,8 +105,7 @@ class Objective(Rewarding):
 
     def under_focus(self) -> Self:
         """A target often moves only after several unpaid steps, which effort would discourage."""
-        hold = self.hold or (40 if self.stop else 15)  # a stop is learned where the gains run out
-        focused = self.defaulted(effort=min(self.effort, 0.02), hold=hold)
+        focused = self.defaulted(effort=min(self.effort, 0.02), hold=self.hold or 40)
         learner = SAC(discount=0.95).overlaid(self.learner)
         return focused.model_copy(update={"learner": learner})
 

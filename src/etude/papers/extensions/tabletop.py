@@ -28,6 +28,7 @@ _METHODS = {
     "focused-metra": lambda: build("focused-metra"),
     # It gets the settings that suit this world, and two dimensions for each puck.
     "METRA": lambda: METRA(dimensions=4).under_focus(),
+    "METRA with hold 40": lambda: METRA(dimensions=4, hold=40).under_focus(),
     "DUSDi": lambda: build("dusdi"),
 }
 
