@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +22,9 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, {self.cores:.1f} cores, {self.megabytes:.0f} MB"
 
 
-def timed(command: list[str | Path], cwd: Path | None = None) -> Cost:
+def timed(command: list[str | Path], cwd: Path | None = None, env: Mapping = COLD) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen(command, cwd=cwd, env=COLD, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - began
     if status:
