@@ -57,15 +57,11 @@ class Call(NamedTuple):
         return [sys.executable, "-c", f"import etude; etude.{name}({first}, **{self.options!r})"]
 
 
-def made(name: str, *words: str) -> str:
-    if not Path(name).exists():
-        timed([*ETUDE, *words, "--out", name], env=os.environ)
-    return name
-
-
 def skills(count: int) -> str:
-    words = f"--method diayn --skills {count} --steps {STEPS}".split()
-    return made(f"skills-{count}", "discover", BODY, *words)
+    if not Path(out := f"skills-{count}").exists():
+        options = {"method": "diayn", "skills": count, "steps": STEPS, "out": out}
+        timed(Call("discover", BODY, options).in_shell(), env=os.environ)
+    return out
 
 
 def half_done(steps: int) -> str:
