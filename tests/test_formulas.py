@@ -67,7 +67,7 @@ def test_lsd():
     assert reward == pytest.approx([0.6 * 1 + 0.8 * 1])
 
 
-@given(st.sampled_from([(1, 8), (64, 2), (64, 64)]), st.integers(0, 99))
+@given(st.sampled_from([(1, 8), (64, 2), (64, 64), (200, 160)]), st.integers(0, 99))
 def test_spectral_norm(shape, seed):
     weight = np.random.default_rng(seed).standard_normal(shape)
     assert spectral_norm(weight) == pytest.approx(np.linalg.norm(weight, 2), rel=0.03)

@@ -34,9 +34,12 @@ class Directional(ContinuousObjective):
         return super().paper().changed(relabel=0.0)
 
     def under_focus(self) -> Self:
+        return super().under_focus().defaulted(relabel=0.5)
+
+    @property
+    def _focused_hold(self) -> int:
         """Short executions teach care from anywhere; but a stop is learned where gains run out."""
-        short = self if self.stop else self.defaulted(hold=15)
-        return super(Directional, short).under_focus().defaulted(relabel=0.5)
+        return super()._focused_hold if self.stop else 15
 
     @property
     def relabels(self) -> bool:

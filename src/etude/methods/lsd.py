@@ -56,11 +56,22 @@ class LSD(Directional, TabularObjective):
 
 
 def spectral_norm(weight: Tensor) -> Tensor:
-    """The largest singular value, by power iteration with repeated squaring, which has no state."""
+    """The largest singular value, by power iteration, which here has no state.
+
+    Squaring a small matrix is quicker than many products with a vector.
+    """
     tall = weight if weight.shape[0] >= weight.shape[1] else weight.T
-    power = jax.lax.stop_gradient(tall.T @ tall)
-    for _ in range(6):
-        power = power / jnp.trace(power)
-        power = power @ power
-    direction = power[jnp.diagonal(power).argmax()]
+    fixed = jax.lax.stop_gradient(tall)
+    if tall.shape[1] > 128:
+
+        def iterate(_: int, direction: Tensor) -> Tensor:
+            return (fixed @ (direction / jnp.linalg.norm(direction))) @ fixed
+
+        direction = jax.lax.fori_loop(0, 16, iterate, fixed[(fixed**2).sum(axis=1).argmax()])
+    else:
+        power = fixed.T @ fixed
+        for _ in range(6):
+            power = power / jnp.trace(power)
+            power = power @ power
+        direction = power[jnp.diagonal(power).argmax()]
     return jnp.linalg.norm(tall @ direction) / jnp.linalg.norm(direction)

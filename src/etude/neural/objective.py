@@ -105,9 +105,15 @@ class Objective(Rewarding):
 
     def under_focus(self) -> Self:
         """A target often moves only after several unpaid steps, which effort would discourage."""
-        focused = self.defaulted(effort=min(self.effort, 0.02), hold=self.hold or 40)
+        focused = self.defaulted(
+            effort=min(self.effort, 0.02), hold=self.hold or self._focused_hold
+        )
         learner = SAC(discount=0.95).overlaid(self.learner)
         return focused.model_copy(update={"learner": learner})
+
+    @property
+    def _focused_hold(self) -> int:
+        return 40
 
     def finished(self, params: Params) -> Params:
         """The model as it is saved. Layers named `phi` or `dynamics` serve `toward`."""
