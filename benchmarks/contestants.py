@@ -1,73 +1,101 @@
-"""One run of a race: train until a noise-free evaluation reaches a level, or time is up.
+"""One run of a race. `race.py` calls it, for a peer in the peer's own environment."""
 
-It prints the seconds, the steps and the best return as JSON. The clock starts before the imports
-and stands still during evaluations. `race.py` calls it, for the peers in their own environment.
-"""
-
-import importlib
-import json
 import sys
-import time
+from functools import partial
+
+import numpy as np
+from races import RACES, Judge
 
 BUDGET = 1_000_000
-EPISODES = 3
+# A DISk skill is frozen when its share of the budget ends, so the preset's must fit the limit.
+DISK_STEPS = {"default": None, "paper": 15_000}
 
 
-class Finished(Exception):
-    pass
-
-
-class Judge:
-    def __init__(self, env, level, most_seconds):
-        self.env, self.level, self.most_seconds = env, level, most_seconds
-        self.began, self.best = time.perf_counter(), -float("inf")
-
-    def seconds(self):
-        return time.perf_counter() - self.began
-
-    def evaluate(self, act, steps):
-        import gymnasium
-
-        seconds, env, total = self.seconds(), gymnasium.make(self.env), 0.0
-        for episode in range(EPISODES):
-            (obs, _), is_over = env.reset(seed=1000 + episode), False
-            while not is_over:
-                obs, reward, terminated, truncated, _ = env.step(act(obs))
-                total, is_over = total + float(reward), terminated or truncated
-        self.best = max(self.best, total / EPISODES)
-        self.began = time.perf_counter() - seconds
-        if self.best >= self.level or seconds >= self.most_seconds or steps >= BUDGET:
-            raise Finished({"seconds": seconds, "steps": steps, "best": self.best})
-
-
-def run_etude(judge, seed):
+def etude_solve(race, judge, seed):
     import etude
 
     def callback(row, agent):
-        judge.evaluate(agent.act, row["steps"])
+        judge.evaluate(lambda _: agent.act, row["steps"])
 
-    etude.solve(judge.env, steps=BUDGET, seed=seed, callback=callback, progress=False)
+    alike = {"width": 256, "batch": 256, "steps_per_update": 1, "return_steps": 1}
+    learner = None if race.measure else alike | {"learning_rate": 3e-4}
+    options = {"steps": BUDGET, "seed": seed, "learner": learner, "progress": False}
+    etude.solve(race.env, callback=callback, **options)
 
 
-def run_peer(library, judge, seed):
+def etude_discover(race, judge, seed, preset="default"):
+    from etude.api import discovery
+
+    def actor(skills, turn):
+        skills.space.seed(turn)
+        z, runs = turn % skills.space.n if race.skills else skills.space.sample(), []
+
+        def act(obs, info):
+            runs[:] = runs or [skills.start(z, obs, info)]
+            return runs[0].act(obs, info)
+
+        return act
+
+    class Watched(discovery.Discovery):
+        """`discover`'s callback is not given the skills so far."""
+
+        def _after_round(self, row):
+            if "kept" in row if "attempt" in row else judge.is_due():
+                judge.evaluate(partial(actor, self._trainer.finish()[0]), row["steps"])
+
+    discovery.Discovery = Watched
+    discovery.discover(
+        race.env,
+        race.method,
+        env_kwargs=race.kwargs,
+        preset=preset,
+        skills=race.skills,
+        horizon=race.horizon,
+        steps=DISK_STEPS[preset] if race.method == "disk" else BUDGET,
+        seed=seed,
+        progress=False,
+    )
+
+
+def sbx(race, judge, seed):
     """Its defaults (2 × 256, batch 256, an update a step), with RL Zoo's changes for the task."""
-    is_small = judge.env.startswith("Pendulum")
-    tuned = {"learning_rate": 1e-3} if is_small else {"learning_starts": 10_000}
-    model = importlib.import_module(library).SAC("MlpPolicy", judge.env, seed=seed, **tuned)
+    from sbx import SAC
+
+    tuned = {"learning_starts": 10_000}
+    if race.env.startswith("Pendulum"):
+        tuned = {"learning_rate": 1e-3}
+    if not race.measure:
+        tuned = {"learning_starts": 3200, "policy_delay": 2}  # as etude's learner
+    model = SAC("MlpPolicy", race.env, seed=seed, **tuned)
+
+    def act(obs, _):
+        return model.predict(obs, deterministic=True)[0]
 
     def callback(*_):
-        steps = model.num_timesteps
-        if steps % (500 if is_small else 4000) == 0 or judge.seconds() >= judge.most_seconds:
-            judge.evaluate(lambda obs: model.predict(obs, deterministic=True)[0], steps)
+        if model.num_timesteps % 100 == 0 and judge.is_due():
+            judge.evaluate(lambda _: act, model.num_timesteps)
         return True
 
     model.learn(BUDGET, callback=callback)
 
 
+def qdax(race, judge, seed):
+    """Its own training step, with the settings of its notebooks."""
+    from qdax_skills import train
+
+    for steps, act in train(race, seed):
+        if judge.is_due():
+            judge.evaluate(lambda z, act=act: lambda obs, _: np.asarray(act(obs, z)), steps)
+
+
 if __name__ == "__main__":
-    library, env, level, most_seconds, seed = sys.argv[1:]
-    judge = Judge(env, float(level), float(most_seconds))
-    try:
-        run_etude(judge, int(seed)) if library == "etude" else run_peer(library, judge, int(seed))
-    except Finished as finished:
-        print(json.dumps(finished.args[0]))
+    name, who, seed, level, began = sys.argv[1:]
+    race = RACES[name]
+    run = {
+        "etude": etude_discover if race.method else etude_solve,
+        "paper": partial(etude_discover, preset="paper"),
+        "qdax": qdax,
+        "qdax-dads": qdax,
+        "sbx": sbx,
+    }[who]
+    run(race, Judge(race, float(level), float(began)), int(seed))
