@@ -10,8 +10,13 @@ from platformdirs import user_cache_path
 from etude.core.arrays import Arrays
 
 # One CPU thread is fastest for networks this small, leaves the other cores to the environments,
-# and gives the same weights on any number of cores. A GPU's memory is taken only as needed.
-_PREFERENCES = {"PJRT_NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+# and gives the same weights on any number of cores. A GPU's memory is taken only as needed, and
+# its kernels are not picked by a race among them, whose winner changes from process to process.
+_PREFERENCES = {
+    "PJRT_NPROC": "1",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    "XLA_FLAGS": "--xla_gpu_deterministic_ops=true",
+}
 _WORTH_KEEPING = 0.1  # seconds of compilation
 
 
