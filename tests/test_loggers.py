@@ -9,6 +9,7 @@ from toys import Errand, Switches, discover, solve
 import etude
 from etude.api import run
 from etude.core import timesheet
+from etude.report.display import duration
 
 
 def scalars(folder, name):
@@ -71,3 +72,12 @@ def test_a_run_says_where_its_time_went(monkeypatch, capsys):
     simulation = 3000 / (3000 + 1000 * len(rows))
     split = f"{simulation:.0%} simulation, 0% learning, {1 - simulation:.0%} overhead"
     assert split in "".join(capsys.readouterr())
+
+
+def test_durations_name_their_units():
+    assert [duration(s) for s in (7.4, 59.6, 92, 7500)] == [
+        "7 s",
+        "1 min 0 s",
+        "1 min 32 s",
+        "2 h 5 min",
+    ]

@@ -179,6 +179,7 @@ def test_a_file_can_import_its_neighbours_and_register_an_id(tmp_path):
     ("env", "kwargs", "message"),
     [
         ("Pendulm-v1", {}, "Did you mean: `Pendulum`"),
+        ("FetchPush-v4", {}, "write package:FetchPush-v4"),
         ("Pendulum-v1", {"gravty": 1}, "gravty"),
         ("nowhere.py:Env", {}, "There is no file"),
         ("nowhere.at.all:Env", {}, "There is no module"),

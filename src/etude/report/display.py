@@ -4,7 +4,6 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from itertools import pairwise
 
 from rich.console import Console, RenderableType
@@ -74,7 +73,10 @@ class Display:
 
 
 def duration(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds))).removeprefix("0:")
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return "{} h {} min".format(*divmod(minutes, 60))
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
 def _time_left(marks: list[tuple[float, int]], total: int) -> str:

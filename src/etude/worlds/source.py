@@ -46,6 +46,11 @@ class Source:
         try:
             with mujoco_warnings(expected="mujoco" in str(gymnasium.registry.get(self.name))):
                 env = self.factory()
+        except (gymnasium.error.NameNotFound, gymnasium.error.NamespaceNotFound) as error:
+            raise EnvError(
+                f"Cannot make {self.name}: {error} If a package registers it, write "
+                f"package:{self.name}."
+            ) from error
         except gymnasium.error.Error as error:
             raise EnvError(f"Cannot make {self.name}: {error}") from error
         except TypeError as error:
