@@ -1,17 +1,32 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test format
+# These tests train too briefly to repay an optimising compiler.
+BRIEF := $(patsubst %,tests/test_%.py,actions cli contract docs export faults report worlds)
+UNOPTIMISED := --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
+PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile
+
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint test-learning test-brief format
 
 demo: .venv/installed
 	$(BIN)/etude discover examples/point.py:Point --method metra --steps 30k
 
 test: .venv/installed-dev
+	$(MAKE) --jobs --output-sync lint test-learning test-brief
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-learning: .venv/installed-dev
+	$(PYTEST) $(addprefix --ignore=,$(BRIEF))
+
+test-brief: .venv/installed-dev
+	XLA_FLAGS='$(UNOPTIMISED)' $(PYTEST) $(BRIEF)
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix
@@ -25,5 +40,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/installed

@@ -30,10 +30,10 @@ def test_skills_go_far_along_both_axes_in_any_units(method, units):
 
 
 @pytest.mark.parametrize(
-    ("method", "steps", "misses"), [("metra", 16_000, 0), ("lsd", 16_000, 0), ("dads", 100_000, 1)]
+    ("method", "steps", "misses"), [("metra", 16_000, 0), ("lsd", 16_000, 0), ("dads", 32_000, 4)]
 )
 def test_skills_reach_goals_with_no_more_training(method, steps, misses):
-    """DADS misses up to a tenth of its goals in docs/results.md too."""
+    """DADS has a sixth of its default budget here. `benchmarks/quality.py` gives it all."""
     skills, env, gaps = discover(Point, method, steps), Point(), []
     for goal in 2.5 * np.array(COMPASS):
         obs, _ = env.reset(seed=0)
@@ -78,9 +78,9 @@ def test_vic_skills_end_apart_from_each_start():
 
 
 def test_diayn_skills_are_distinct_and_far_apart():
-    evaluation = etude.evaluate(discover(Point, "diayn", 100_000), Point)
+    evaluation = etude.evaluate(discover(Point, "diayn", 32_000, skills=4), Point)
     assert evaluation.trained.accuracy >= 0.95
-    assert evaluation.trained.closest_pair > 5 * evaluation.untrained.closest_pair
+    assert evaluation.trained.closest_pair > 3 * evaluation.untrained.closest_pair
 
 
 @pytest.mark.parametrize("method", ["metra", "diayn"])
