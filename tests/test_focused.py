@@ -125,7 +125,7 @@ def test_the_paper_preset_has_limits(monkeypatch):
 
 
 def test_reproduce_writes_its_tables_and_figures_and_resumes(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(plan, "LIMITS", (10, 60))
+    monkeypatch.setattr(plan, "LIMITS", (20, 60))
     cases = [
         plan.Case(plan.FOUR_ROOMS, plan.FOCUSED, 0, 1, True, plan.LIMITS),
         plan.Case(plan.FORAGE, plan.PRIMITIVES, 0, 2),
