@@ -1,20 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-# These tests train too briefly to repay an optimising compiler.
-BRIEF := $(patsubst %,tests/test_%.py,actions cli contract docs export faults report worlds)
-UNOPTIMISED := --xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false
-PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile
-
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-learning test-brief format
+.PHONY: demo test lint pytest format
 
 demo: .venv/installed
 	$(BIN)/etude discover examples/point.py:Point --method metra --steps 30k
 
 test: .venv/installed-dev
-	$(MAKE) --jobs --output-sync lint test-learning test-brief
+	$(MAKE) --jobs --output-sync lint pytest
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -22,11 +17,8 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-learning: .venv/installed-dev
-	$(PYTEST) $(addprefix --ignore=,$(BRIEF))
-
-test-brief: .venv/installed-dev
-	XLA_FLAGS='$(UNOPTIMISED)' $(PYTEST) $(BRIEF)
+pytest: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix
@@ -39,6 +31,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
+# The tests need PyTorch, whose gigabytes take pip minutes.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
 	touch $@ .venv/installed

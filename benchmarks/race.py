@@ -21,7 +21,7 @@ from races import RACES
 from timing import COLD
 
 PACKAGES = {
-    "sbx": ["sbx-rl", "torch==2.13.0"],
+    "sbx": ["sbx-rl"],
     "qdax": ["qdax"],
     "qdax-dads": ["qdax", "jax<0.7"],  # with a later JAX, its DADS fails to import
 }
@@ -33,8 +33,8 @@ def python_of(who: str, out: Path) -> Path:
     python, done = out / who / "bin" / "python", out / who / "installed"
     if not done.exists():
         subprocess.run([sys.executable, "-m", "venv", out / who], check=True)
-        shared = ["gymnasium[mujoco]", "ml-dtypes!=0.7.0"]
-        subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[who], *shared], check=True)
+        packages = [*PACKAGES[who], "gymnasium[mujoco]"]
+        subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
         done.touch()
     return python
 

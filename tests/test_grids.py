@@ -99,7 +99,7 @@ def test_the_batch_takes_the_same_steps_as_the_environment(name, kwargs):
     for _ in range(700):
         commands = fast.actions.random(rng, 4)
         ours, theirs = fast.step(everyone, commands), slow.step(everyone, commands)
-        assert all(map(np.array_equal, ours, theirs))
+        assert all(map(np.array_equal, ours, theirs, strict=True))
         which = np.flatnonzero(ours.terminated | ours.truncated)
         assert np.array_equal(fast.reset(which, -1 - which), slow.reset(which, -1 - which))
 

@@ -87,7 +87,7 @@ def test_workers_give_the_same_steps_and_are_gone_afterwards(tmp_path):
         shared = play(world, horizon=6)
     with world_of(Point, copies=7) as world:
         alone = play(world, horizon=6)
-    assert all(map(np.array_equal, shared, alone))
+    assert all(map(np.array_equal, shared, alone, strict=True))
     workers = {int(file.name) for file in tmp_path.iterdir()} - {os.getpid()}
     assert len(workers) == 2
     for worker in workers:

@@ -63,7 +63,7 @@ class Agent:
         self.reset()
 
     @classmethod
-    def of(cls, config: TaskConfig, controller: Arrays, skills: Skills | None) -> "Agent":
+    def of(cls, config: TaskConfig, controller: Arrays, skills: Skills | None) -> Agent:
         shared = {name: value for name, value in config if name in AgentHeader.model_fields}
         header = AgentHeader(**shared, skills=skills.header if skills else None)
         return cls(header, controller, skills)

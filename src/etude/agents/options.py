@@ -6,7 +6,6 @@ ones, or for each of their targets), then the primitive choices.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from etude.core.variables import Layout, Variable
 from etude.skills.base import Skills
 
 # Rows (n, layout.width) and the copies that they are from (n,) -> picks (n, D + 1).
-Choose: TypeAlias = Callable[[Array, Array], Array]
+type Choose = Callable[[Array, Array], Array]
 
 
 class Options:

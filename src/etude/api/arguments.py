@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from etude.core.checks import whole
 from etude.core.errors import LimitError, SettingError
@@ -14,8 +14,8 @@ from etude.methods import table
 from etude.worlds.naming import Catalogue
 from etude.worlds.rounds import DEFAULT_HORIZON
 
-Targets: TypeAlias = str | Sequence[str] | Mapping[str, int]
-Preset: TypeAlias = Literal["default", "paper"]
+type Targets = str | Sequence[str] | Mapping[str, int]
+type Preset = Literal["default", "paper"]
 
 MAX_DECLARED_STATES = 50_000_000  # far fewer may really occur, but that shows only in training
 _LIKELY_TO_FIT = 100_000  # declared states

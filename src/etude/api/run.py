@@ -4,7 +4,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Generic, TypeVar
 
 from rich.text import Text
 from threadpoolctl import threadpool_limits
@@ -24,10 +23,8 @@ from etude.worlds.world import World
 CHECKPOINT_SECONDS = 2.0  # the least time between checkpoints
 _CHECKPOINT_SHARE = 0.015  # of a run's time: the longer one takes, the rarer they are
 
-Result = TypeVar("Result", Skills, Agent)
 
-
-class Run(ABC, Generic[Result]):
+class Run[Result: (Skills, Agent)](ABC):
     """Build it before the folder is made, so that a refusal leaves nothing behind."""
 
     def __init__(
@@ -60,6 +57,7 @@ class Run(ABC, Generic[Result]):
     def _describe(self, result: Result, folder: RunFolder) -> None:
         """Write the evaluation and, last, the picture."""
 
+    @abstractmethod
     def _after_round(self, row: Row) -> None:
         """For a user's callback."""
 

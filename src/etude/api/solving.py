@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from etude.agents.agent import Agent
 from etude.agents.file import as_skills
@@ -29,7 +29,7 @@ from etude.worlds.source import EnvLike, find
 from etude.worlds.spaces import Bounds, describe_actions, require_actions
 from etude.worlds.world import COPIES, World, processes_for
 
-Callback: TypeAlias = Callable[[Row, Agent], object]
+type Callback = Callable[[Row, Agent], object]
 
 DEFAULT_STEPS = 200_000
 _HORIZON_WITHOUT_LIMIT = 1000

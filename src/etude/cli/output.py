@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def output(json: bool) -> Iterator["Display"]:
+def output(json: bool) -> Iterator[Display]:
     """With --json, nothing else reaches standard output, not even the environment's prints."""
     from rich.console import Console
 
@@ -33,7 +33,7 @@ def conclude(result: Any, json: bool) -> None:
 
 
 @contextmanager
-def running(path: Path, json: bool) -> Iterator["Display"]:
+def running(path: Path, json: bool) -> Iterator[Display]:
     from etude.runs.folder import RunFolder
 
     folder = RunFolder(path)

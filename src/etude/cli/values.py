@@ -28,7 +28,7 @@ def assignments(flag: str, words: Sequence[str]) -> dict[str, Any]:
             values[name] = (
                 _WORDS[text.lower()] if text.lower() in _WORDS else ast.literal_eval(text)
             )
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             values[name] = text
     return values
 

@@ -27,7 +27,7 @@ class Actions(Record):
     low: tuple[float, ...] = ()  # flattened; both ends are legal
     high: tuple[float, ...] = ()
     keys: tuple[str, ...] = ()  # a dict's, sorted
-    members: tuple["Actions", ...] = ()
+    members: tuple[Actions, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -67,7 +67,7 @@ class Actions(Record):
     def _counts(self) -> tuple[int, ...]:
         return tuple(int(high - low) + 1 for low, high in zip(self.low, self.high, strict=True))
 
-    def within(self, other: "Actions") -> bool:
+    def within(self, other: Actions) -> bool:
         """Whether `other` has the same form, and the same choices or bounds at least as wide."""
         form = (self.kind, self.shape, self.dtype, self.keys, len(self.members))
         if form != (other.kind, other.shape, other.dtype, other.keys, len(other.members)):
@@ -75,7 +75,7 @@ class Actions(Record):
         if self.kind == "box":
             return bool(np.all(np.less_equal(other.low + self.high, self.low + other.high)))
         same_range = (self.low, self.high) == (other.low, other.high)
-        return same_range and all(map(Actions.within, self.members, other.members))
+        return same_range and all(map(Actions.within, self.members, other.members, strict=True))
 
     def random(self, rng: np.random.Generator, count: int) -> Array:
         """Uniform commands, (count, d + 1)."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from etude.core.errors import FileError
 
-Array: TypeAlias = NDArray[Any]
-Arrays: TypeAlias = dict[str, Array]
+type Array = NDArray[Any]
+type Arrays = dict[str, Array]
 
 
 def prefixed(prefix: str, arrays: Mapping[str, Array]) -> Arrays:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from types import ModuleType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from etude.core.variables import Layout, Variable
 
-Tensor: TypeAlias = Any  # a NumPy or a JAX array
-Layers: TypeAlias = list[tuple[Tensor, Tensor]]  # (weight (in, out), bias (out,)) each
+type Tensor = Any  # a NumPy or a JAX array
+type Layers = list[tuple[Tensor, Tensor]]  # (weight (in, out), bias (out,)) each
 
 _CLIP = 10.0  # standard deviations: an input that wakes up late must not swamp the others
 
@@ -65,7 +65,7 @@ class Noise(NamedTuple):
     gumbel: Tensor  # (count, n)
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, count: int, dimensions: int, choices: int) -> "Noise":
+    def draw(cls, rng: np.random.Generator, count: int, dimensions: int, choices: int) -> Noise:
         return cls(rng.standard_normal((count, dimensions)), rng.gumbel(size=(count, choices)))
 
 
@@ -89,7 +89,7 @@ class Encoder(NamedTuple):
     scale: Tensor
 
     @classmethod
-    def of(cls, layout: Layout, mean: Tensor, scale: Tensor) -> "Encoder":
+    def of(cls, layout: Layout, mean: Tensor, scale: Tensor) -> Encoder:
         """`mean` and `scale` are (layout.width,)."""
         inputs = [
             (column, variable.count > 0, centre)

@@ -2,13 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from etude.core.errors import SettingError, suggest
 
-Engine: TypeAlias = Literal["tabular", "neural"]
+type Engine = Literal["tabular", "neural"]
 
 
 class Record(BaseModel):
@@ -34,7 +34,7 @@ class Settings(Record):
     def changed(self, **values: Any) -> Self:
         return type(self)(**dict(self) | values)
 
-    def overlaid(self, given: "Settings | Mapping[str, Any]") -> Self:
+    def overlaid(self, given: Settings | Mapping[str, Any]) -> Self:
         """With the fields that the user has set in `given`."""
         values = given.model_dump(exclude_unset=True) if isinstance(given, Settings) else given
         return self.changed(**values)
@@ -72,7 +72,7 @@ class Method(Settings):
         return type(self).__name__.lower()
 
     @property
-    def base(self) -> "Method":
+    def base(self) -> Method:
         """The objective inside a wrapper such as `Focus`, or this one."""
         return self
 

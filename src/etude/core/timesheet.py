@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
-Work: TypeAlias = Literal["simulation", "learning", "overhead"]
+type Work = Literal["simulation", "learning", "overhead"]
 
 
 class Timesheet:
@@ -15,7 +15,7 @@ class Timesheet:
         self.restart()
 
     def restart(self) -> None:
-        self._seconds: dict[Work, float] = dict.fromkeys(get_args(Work), 0.0)
+        self._seconds: dict[Work, float] = dict.fromkeys(get_args(Work.__value__), 0.0)
         self._work: Work = "overhead"
         self._since = time.perf_counter()
 

@@ -1,17 +1,15 @@
 """What a run needs of an engine."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 from etude.core.arrays import Arrays
 
-Row: TypeAlias = dict[str, int | float]  # one line of the log
-Tick: TypeAlias = Callable[[], None]
-
-Result_co = TypeVar("Result_co", covariant=True)
+type Row = dict[str, int | float]  # one line of the log
+type Tick = Callable[[], None]
 
 
-class Trainer(Protocol[Result_co]):
+class Trainer[Result](Protocol):
     """Between rounds, `state` is all there is: a restored trainer goes on exactly alike."""
 
     device: str
@@ -23,5 +21,5 @@ class Trainer(Protocol[Result_co]):
 
     def restore(self, state: Arrays) -> None: ...
 
-    def finish(self) -> tuple[Result_co, Row]:
+    def finish(self) -> tuple[Result, Row]:
         """The result, and any figures that are known only now."""

@@ -49,7 +49,7 @@ class Variable(Record):
         whole = self.name if self.size == self.length else self.name.rpartition("[")[0]
         return [f"{whole}[{pick}]" for pick in self.picks]
 
-    def overlaps(self, other: "Variable") -> bool:
+    def overlaps(self, other: Variable) -> bool:
         same_place = (self.source, self.path) == (other.source, other.path)
         return same_place and not set(self.picks).isdisjoint(other.picks)
 

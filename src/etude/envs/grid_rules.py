@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
 from etude.envs.maps import GREEN, ITEMS, MUD, PLAIN, RESOURCE, TREASURE, WALL, WATER
 
-Cell: TypeAlias = tuple[int, int]
+type Cell = tuple[int, int]
 
 MOVES = ((-1, 0), (1, 0), (0, -1), (0, 1))  # up, down, left, right
 YIELD = 0.7  # the chance that a resource is collected

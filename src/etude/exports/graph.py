@@ -16,40 +16,40 @@ class Symbol:
 
     __array_ufunc__ = None
 
-    def __init__(self, graph: "Graph", name: str, dtype: Any) -> None:
+    def __init__(self, graph: Graph, name: str, dtype: Any) -> None:
         self.graph, self.name, self.dtype = graph, name, np.dtype(dtype)
 
-    def _with(self, operator: str, other: Any, dtype: Any = None) -> "Symbol":
+    def _with(self, operator: str, other: Any, dtype: Any = None) -> Symbol:
         return self.graph.node(operator, self, self.graph.like(self, other), dtype=dtype)
 
-    def __add__(self, other: Any) -> "Symbol":
+    def __add__(self, other: Any) -> Symbol:
         return self._with("Add", other)
 
-    def __sub__(self, other: Any) -> "Symbol":
+    def __sub__(self, other: Any) -> Symbol:
         return self._with("Sub", other)
 
-    def __mul__(self, other: Any) -> "Symbol":
+    def __mul__(self, other: Any) -> Symbol:
         return self._with("Mul", other)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Any) -> "Symbol":
+    def __truediv__(self, other: Any) -> Symbol:
         """Of integers, it rounds down."""
         return self._with("Div", other)
 
-    def __mod__(self, other: Any) -> "Symbol":
+    def __mod__(self, other: Any) -> Symbol:
         return self._with("Mod", other)
 
-    def __matmul__(self, other: Any) -> "Symbol":
+    def __matmul__(self, other: Any) -> Symbol:
         return self._with("MatMul", other)
 
-    def __or__(self, other: Any) -> "Symbol":
+    def __or__(self, other: Any) -> Symbol:
         return self._with("Or", other)
 
-    def __eq__(self, other: Any) -> "Symbol":  # type: ignore[override]
+    def __eq__(self, other: Any) -> Symbol:  # type: ignore[override]
         return self._with("Equal", other, bool)
 
-    def __getitem__(self, index: tuple[Any, Any]) -> "Symbol":
+    def __getitem__(self, index: tuple[Any, Any]) -> Symbol:
         """`[..., columns]`, with a slice or an array."""
         columns = index[1]
         if not isinstance(columns, slice):
@@ -57,10 +57,10 @@ class Symbol:
         ends = columns.start or 0, _END if columns.stop is None else columns.stop, -1
         return self.graph.node("Slice", self, *(np.array([end], np.int64) for end in ends))
 
-    def astype(self, dtype: Any) -> "Symbol":
+    def astype(self, dtype: Any) -> Symbol:
         return self.graph.node("Cast", self, dtype=dtype, to=_onnx_type(dtype))
 
-    def reshape(self, *shape: int) -> "Symbol":
+    def reshape(self, *shape: int) -> Symbol:
         """A 0 keeps that axis as it is."""
         return self.graph.node("Reshape", self, np.array(shape, np.int64))
 

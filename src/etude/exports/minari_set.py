@@ -22,7 +22,7 @@ from etude.worlds.source import Env
 def place_of(name: str) -> Path:
     try:
         parse_dataset_id(name)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise SettingError(
             f"{name!r} is not a Minari id. Write NAME-vN or GROUP/NAME-vN, as in point/metra-v0."
         ) from None

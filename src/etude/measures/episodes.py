@@ -101,7 +101,7 @@ class Episodes:
     def affected(self) -> Array:
         return formulas.affected(self._paths, self._lengths)
 
-    def differs_from(self, other: "Episodes") -> Array:
+    def differs_from(self, other: Episodes) -> Array:
         steps = min(self._paths.shape[2], other._paths.shape[2])
         paths = np.hstack([self._paths[:, :, :steps], other._paths[:, :, :steps]])
         return formulas.affected(paths, np.hstack([self._lengths, other._lengths]))

@@ -5,7 +5,7 @@ a skill can raise it only with cells of its own. Successor features are averaged
 """
 
 from collections import Counter
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,8 @@ STARTS = 32
 _CELL = 0.5  # standard deviations of a continuous coordinate
 _POINTS = 64  # of a path, at most
 
-Reason: TypeAlias = Literal["idle", "duplicate", "superseded"]
-Cells: TypeAlias = set[tuple[float, ...]]  # each begins with the number of its start
+type Reason = Literal["idle", "duplicate", "superseded"]
+type Cells = set[tuple[float, ...]]  # each begins with the number of its start
 
 
 class Removal(NamedTuple):

@@ -49,7 +49,7 @@ class Block(NamedTuple):
         progress: float,
         rng: np.random.Generator,
         among: Array | None = None,
-    ) -> "Block":
+    ) -> Block:
         """`progress` is the share of the learner's budget that is spent."""
         shape = (updates, sac.CRITIC_UPDATES, settings.batch)
         segments = source.sample(rng, shape, settings.return_steps, among)

@@ -1,7 +1,6 @@
 """One round's stepping for the joint schedule: draw skills, act, and remember."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from etude.neural.moments import Moments
 from etude.neural.replay import Replay
 from etude.worlds.rounds import Round
 
-Act: TypeAlias = Callable[[Array, Array, Array], Array]  # (rows, codes, starts) -> commands
+type Act = Callable[[Array, Array, Array], Array]  # (rows, codes, starts) -> commands
 
 
 class Collector:

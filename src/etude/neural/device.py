@@ -22,7 +22,7 @@ _WORTH_KEEPING = 0.1  # seconds of compilation
 
 def start() -> str:
     """The name of JAX's default device. The user's own settings, or an earlier start, win."""
-    if jax.config.jax_compilation_cache_dir is None:  # type: ignore[attr-defined]
+    if jax.config.jax_compilation_cache_dir is None:
         jax.config.update("jax_compilation_cache_dir", str(user_cache_path("etude") / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", _WORTH_KEEPING)
     ours = {name: value for name, value in _PREFERENCES.items() if name not in os.environ}

@@ -28,7 +28,7 @@ class Guard(NamedTuple):
         targets: Sequence[str],
         owners: Tensor,
         weight: float,
-    ) -> "Guard":
+    ) -> Guard:
         encoder, by_name = moments.encoder(features, centred=True), features.by_name
         variables = input_owners(features)
         ranges = moments.ranges(features)

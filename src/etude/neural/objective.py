@@ -1,7 +1,7 @@
 """What a neural method provides: a model, its loss, and the reward that the model gives."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -12,8 +12,8 @@ from etude.core.priors import MAX_SKILLS, Prior
 from etude.core.settings import NeuralMethod
 from etude.neural.settings import SAC
 
-Params: TypeAlias = Any  # a tree of arrays
-Metrics: TypeAlias = dict[str, Tensor]  # scalars, for the log
+type Params = Any  # a tree of arrays
+type Metrics = dict[str, Tensor]  # scalars, for the log
 
 
 class Transitions(NamedTuple):

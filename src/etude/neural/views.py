@@ -36,7 +36,7 @@ class IncrementalView(NamedTuple):
 
     observe: Encoder
     step_size: Tensor  # of what is observed
-    sigma: "Sigma"
+    sigma: Sigma
     pools: Tensor  # (3, N, 2, width): rows before and after earlier, recent and own steps
     has_earlier: Tensor
     share: Tensor

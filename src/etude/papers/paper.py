@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from etude.report.tables import Table
 
-Result: TypeAlias = dict[str, Any]  # ready for JSON
+type Result = dict[str, Any]  # ready for JSON
 
 
 class Job(Hashable, Protocol):

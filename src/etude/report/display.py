@@ -31,7 +31,7 @@ class Display:
         self._results = results or self._console
 
     @classmethod
-    def of(cls, progress: "bool | Display") -> "Display":
+    def of(cls, progress: bool | Display) -> Display:
         """For a user's `progress` argument."""
         return progress if isinstance(progress, Display) else cls(quiet=not progress)
 

@@ -21,7 +21,7 @@ def checked_picture(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
+def figure_file(path: Path, width: float, height: float) -> Iterator[Figure]:
     """A figure, in inches, that is saved as the kind of file that `path`'s suffix says."""
     import matplotlib as mpl  # it takes a second
     from matplotlib.figure import Figure

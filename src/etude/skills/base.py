@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -22,7 +22,7 @@ MAX_HORIZON = 1_000_000
 
 
 # A row (inputs.width,) and the steps taken so far -> an action, or None to stop.
-Steer: TypeAlias = Callable[[Array, int], Any]
+type Steer = Callable[[Array, int], Any]
 
 
 class Attempt(Record):
@@ -111,7 +111,7 @@ class Skills(ABC):
         """The name of the variable that skill `z` is focused on, if any."""
         return self.header.target_of(self.header.prior.code(z))
 
-    def start(self, z: Any, obs: Any, info: Mapping[str, Any] | None = None) -> "Execution":
+    def start(self, z: Any, obs: Any, info: Mapping[str, Any] | None = None) -> Execution:
         """Begin skill `z`, a member of `space`, in the state that `obs` and `info` show."""
         return Execution(self, self.header.prior.code(z), obs, info)
 
@@ -148,11 +148,11 @@ class Skills(ABC):
         return np.ones((len(rows), self.header.prior.size), bool)
 
     @abstractmethod
-    def only(self, kept: Sequence[int]) -> "Skills":
+    def only(self, kept: Sequence[int]) -> Skills:
         """A set of just these discrete skills, which act as before."""
 
     @abstractmethod
-    def untrained(self, rng: np.random.Generator) -> "Skills":
+    def untrained(self, rng: np.random.Generator) -> Skills:
         """Skills of the same form with random contents: what training has to beat."""
 
 

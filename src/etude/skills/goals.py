@@ -131,7 +131,7 @@ def _ends(features: Layout, goal: Any, obs: Any, info: Mapping[str, Any] | None)
         if isinstance(goal, Mapping):
             goal = np.concatenate([np.ravel(goal[v.name]) for v in features.variables])
         there = np.asarray(goal, dtype=float).reshape(1, features.width)
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise SettingError(
             f"A goal is a value of the features ({names(features.variables)}): "
             f"{features.width} numbers, or a dictionary by name. Got {goal!r:.60}."

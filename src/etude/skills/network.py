@@ -72,7 +72,7 @@ class NetworkSkills(Skills):
         seen, told, moved = np.split(weight, len(self.observe.column) + np.array([0, size]))
         encoder, bias = self.observe, bias + memory[:size] @ told - memory[size:] @ moved
         if self.header.sees_start:
-            encoder = Encoder(*map(np.append, self.observe, self.features))
+            encoder = Encoder(*map(np.append, self.observe, self.features, strict=True))
             seen = np.vstack([seen, moved])
         return Reflex(encoder, [(seen, bias), *others], self.header.actions)
 
@@ -81,7 +81,7 @@ class NetworkSkills(Skills):
             return super().toward(goal, obs, info)
         return self._navigator.toward(goal, obs, info)
 
-    def only(self, kept: Sequence[int]) -> "NetworkSkills":
+    def only(self, kept: Sequence[int]) -> NetworkSkills:
         """Each network loses its parts for the other skills. Focused skills lose `toward`."""
         gone = np.setdiff1d(np.arange(self.header.prior.size), kept)
         arrays = {n: a for n, a in self.arrays.items() if not n.startswith("model/targets/")}
@@ -94,7 +94,7 @@ class NetworkSkills(Skills):
             arrays |= layer_arrays("model/phi", phi)
         return NetworkSkills(self.header.only(kept), arrays)
 
-    def untrained(self, rng: np.random.Generator) -> "NetworkSkills":
+    def untrained(self, rng: np.random.Generator) -> NetworkSkills:
         sizes = [len(self.actor[0][0]), *(len(bias) for _, bias in self.actor)]
         fresh = layer_arrays("actor", init_layers(rng, sizes))
         endless = {n: a for n, a in self.arrays.items() if not n.startswith("worth/")}

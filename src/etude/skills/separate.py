@@ -59,7 +59,7 @@ class SeparateSkills(Skills):
         header = header.model_copy(update={"prior": prior, "networks": "separate"})
         return cls(header, stacked(members) | prefixed("dropped", stacked(dropped)))
 
-    def with_dropped(self) -> "SeparateSkills":
+    def with_dropped(self) -> SeparateSkills:
         """Every skill that was tried, in the order tried."""
         attempts, kept, dropped = self.header.attempts, self.members[:], self.dropped[:]
         tried = [(kept if attempt.kept else dropped).pop() for attempt in reversed(attempts)]
@@ -89,10 +89,10 @@ class SeparateSkills(Skills):
         actor = [(weight[memory[0]], bias[memory[0], 0]) for weight, bias in self._actors]
         return Reflex(self.encoders[memory[0]], actor, self.header.actions)
 
-    def only(self, kept: Sequence[int]) -> "SeparateSkills":
+    def only(self, kept: Sequence[int]) -> SeparateSkills:
         return self.of(self.header.only(kept), [self.members[z] for z in kept])
 
-    def untrained(self, rng: np.random.Generator) -> "SeparateSkills":
+    def untrained(self, rng: np.random.Generator) -> SeparateSkills:
         sizes = [input_count(self.inputs), *(bias.shape[-1] for _, bias in self._actors)]
         fresh = [layer_arrays("actor", init_layers(rng, sizes)) for _ in self.encoders]
         return SeparateSkills(self.header, self.arrays | stacked(fresh))

@@ -67,12 +67,12 @@ class TableSkills(Skills):
         plan_of = np.where(states < 0, len(self._plans), self._plan_of[:, states])
         return plans, np.ascontiguousarray(plan_of, np.uint32)
 
-    def only(self, kept: Sequence[int]) -> "TableSkills":
+    def only(self, kept: Sequence[int]) -> TableSkills:
         used, plan_of = np.unique(self._plan_of[list(kept)], return_inverse=True)
         arrays = {"plans": self._plans[used], "plan_of": plan_of.astype(self._plan_of.dtype)}
         return TableSkills(self.header.only(kept), self.arrays | arrays)
 
-    def untrained(self, rng: np.random.Generator) -> "TableSkills":
+    def untrained(self, rng: np.random.Generator) -> TableSkills:
         count, states = self._plan_of.shape
         plans = rng.integers(self.header.actions.choices + 1, size=(count, states), dtype=np.uint16)
         plan_of = np.arange(count, dtype=np.uint32)[:, None].repeat(states, axis=1)

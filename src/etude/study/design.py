@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from etude.api import arguments
 from etude.api.discovery import opened
@@ -16,7 +16,7 @@ from etude.core.settings import Method
 from etude.core.targeted import Targeted
 from etude.worlds.source import Source
 
-Methods: TypeAlias = str | Method | Sequence[str | Method] | Mapping[str, str | Method]
+type Methods = str | Method | Sequence[str | Method] | Mapping[str, str | Method]
 
 PRIMITIVES = "primitives"
 _MOST_SEEDS = 1000

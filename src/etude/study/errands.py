@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import cloudpickle
 
@@ -20,7 +20,7 @@ from etude.runs.folder import RunFolder
 from etude.study.design import Design
 from etude.study.jobs import RESULT, Failure, Job, Result
 
-Files: TypeAlias = dict[str, bytes]
+type Files = dict[str, bytes]
 
 _CONNECT_SECONDS = 20
 

@@ -48,7 +48,7 @@ def read_results(folder: Path) -> Study:
         saved = json.loads(path.read_bytes())
         rows, seeds = list(saved["rows"]), list(saved["seeds"])
         outcomes: list[Any] = [(each["seed"], Failure(**each)) for each in saved["failures"]]
-    for row, seed, kind in product(rows, seeds, get_args(Kind)):
+    for row, seed, kind in product(rows, seeds, get_args(Kind.__value__)):
         if result := saved_result(job_path(folder, row, seed, kind)):
             outcomes.append((seed, result))
     return Study(rows, seeds, outcomes)

@@ -3,7 +3,7 @@
 import traceback
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,7 +22,7 @@ STARTS = 24  # of the evaluation: with two continuous skills from each, METRA's 
 
 RESULT = "result.json"
 
-Kind: TypeAlias = Literal["skills", "task", "untrained-task"]
+type Kind = Literal["skills", "task", "untrained-task"]
 
 _CURVES = ("return", "reach", "states")
 
@@ -50,7 +50,7 @@ def saved_result(path: Path) -> Result | None:
     """A result that cannot be read is measured again."""
     try:
         return Result.model_validate_json((path / RESULT).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 
@@ -71,7 +71,7 @@ class Job:
         return job_path(self.out, self.label, self.seed, self.kind)
 
     @property
-    def skills_job(self) -> "Job | None":
+    def skills_job(self) -> Job | None:
         """The job that must be done first."""
         if self.kind == "skills" or self.label == PRIMITIVES:
             return None

@@ -66,7 +66,7 @@ class TabularObjective(TabularMethod):
     q_learning: SkillQLearning | None = Field(default=None, description="in place of planning")
 
     @abstractmethod
-    def payoff(self, outcomes: "Outcomes") -> "Payoff":
+    def payoff(self, outcomes: Outcomes) -> Payoff:
         """What each value is worth to each skill, given where the skills have been ending."""
 
     @property

@@ -21,7 +21,7 @@ class Payoff(NamedTuple):
     base: float
 
     @classmethod
-    def of(cls, worth: Array) -> "Payoff":
+    def of(cls, worth: Array) -> Payoff:
         """From (K, V)."""
         return cls(sparse.csr_array((worth - worth.min()).round(3)), float(worth.min()))
 

@@ -30,7 +30,7 @@ class Values(NamedTuple):
     counters: Array  # (3,): outcomes, states, and the state last swept
 
     @classmethod
-    def blank(cls, states: int, choices: int, outcomes: int) -> "Values":
+    def blank(cls, states: int, choices: int, outcomes: int) -> Values:
         pairs = (states, choices)
         return cls(
             np.zeros(pairs),
@@ -54,7 +54,7 @@ class Rule(NamedTuple):
     sweeps: int
 
     @classmethod
-    def of(cls, settings: QLearning) -> "Rule":
+    def of(cls, settings: QLearning) -> Rule:
         return cls(settings.discount, settings.step_size or 0.0, settings.sweeps)
 
 

@@ -66,5 +66,5 @@ def open_copies(
 def _number(reward: Any) -> float:
     try:
         return float(np.asarray(reward).item())
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise EnvError(f"A task's reward must be one number, not {reward!r:.60}.") from None

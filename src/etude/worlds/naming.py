@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -13,7 +13,7 @@ from etude.core.errors import EtudeError, VariableError, suggest
 from etude.core.variables import MAX_INPUTS, Roles, Variable
 from etude.worlds.spaces import Member, Space, members, value_count, variable_of
 
-Names: TypeAlias = str | Sequence[str]
+type Names = str | Sequence[str]
 
 _INDEXED = re.compile(r"(?P<whole>.+)\[\s*(?P<start>-?\d*)\s*(?P<colon>:?)\s*(?P<stop>-?\d*)\s*\]")
 _CONTAINERS = (spaces.Dict, spaces.Tuple)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import gymnasium
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
@@ -29,7 +29,7 @@ class TabledBatch(Batch, Protocol):
     dynamics: Any
 
 
-BatchMaker: TypeAlias = Callable[..., Batch]
+type BatchMaker = Callable[..., Batch]
 
 
 def batch_maker(source: Source, env: Env) -> BatchMaker | None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
@@ -16,8 +16,8 @@ from etude.core.errors import EnvError
 from etude.core.importing import import_path, import_place, lasting_place, not_defined
 from etude.worlds.mujoco_log import mujoco_warnings
 
-Env: TypeAlias = gymnasium.Env[Any, Any]
-Kwargs: TypeAlias = Mapping[str, Any]
+type Env = gymnasium.Env[Any, Any]
+type Kwargs = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Source:
     borrowed: bool = False  # the user's own instance: never copied, never closed
     is_id: bool = False  # so every copy is alike, which a factory's need not be
 
-    def direct(self) -> "Source":
+    def direct(self) -> Source:
         """The same, holding the code itself and not its place, so that it can be sent away."""
         factory = self.factory
         if isinstance(factory, partial) and factory.func is _call:
@@ -74,7 +74,7 @@ class Source:
                 env.close()
 
 
-EnvLike: TypeAlias = str | Callable[..., Env] | Env | Source
+type EnvLike = str | Callable[..., Env] | Env | Source
 
 
 def find(env: EnvLike, kwargs: Mapping[str, Any] | None = None) -> Source:
@@ -160,6 +160,6 @@ def _reference(env: str | None, kwargs: dict[str, Any]) -> Reference | None:
     try:
         for literal in literals.values():
             ast.literal_eval(literal)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return None
     return None if env is None else Reference(env=env, kwargs=literals)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -11,8 +11,8 @@ from etude.core.actions import MAX_CHOICES, Actions
 from etude.core.errors import EnvError, LimitError, SettingError, VariableError
 from etude.core.variables import MAX_INPUTS, Variable
 
-Space: TypeAlias = spaces.Space[Any]
-Bounds: TypeAlias = tuple[Any, Any]  # low and high: numbers, or arrays of the action's shape
+type Space = spaces.Space[Any]
+type Bounds = tuple[Any, Any]  # low and high: numbers, or arrays of the action's shape
 
 _UNBOUNDED = 1e30  # many environments write float32's largest number for "no bound"
 
@@ -141,7 +141,7 @@ def _box_bounds(box: spaces.Box, bounds: Bounds | None) -> Bounds:
     if bounds is not None:
         try:
             wanted_low, wanted_high = (np.broadcast_to(b, box.shape).astype(float) for b in bounds)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise SettingError(
                 f"`action_bounds` must be (low, high): two numbers or arrays of shape {box.shape}."
             ) from None

@@ -1,7 +1,7 @@
 """Episodes in which skills take turns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from etude.worlds.world import World
 
 COMPOSED = -1  # an episode that no one skill has to itself
 
-Pick: TypeAlias = Callable[[Array], Array]  # rows (n, width) -> skills (n,)
+type Pick = Callable[[Array], Array]  # rows (n, width) -> skills (n,)
 
 
 class Stepped(NamedTuple):

@@ -29,7 +29,7 @@ class Named:
         self._coverage, self._features, self._feature_steps = coverage, features, feature_steps
 
     @staticmethod
-    def of(header: Header) -> "Named":
+    def of(header: Header) -> Named:
         roles = header.roles
         return Named(Layout(roles.coverage), Layout(roles.features), header.feature_steps)
 

@@ -22,14 +22,14 @@ class Experiment(NamedTuple):
     title: str
     labels: tuple[str, ...]
     steps: int  # of each discovery
-    measure: Callable[["Job", Path], Result]
+    measure: Callable[[Job, Path], Result]
     forms: tuple[tuple[str, str], ...]  # each column's name and format
     note: str
 
-    def jobs(self, seeds: Sequence[int]) -> list["Job"]:
+    def jobs(self, seeds: Sequence[int]) -> list[Job]:
         return [Job(self, label, seed) for seed in seeds for label in self.labels]
 
-    def table(self, results: Mapping["Job", Result]) -> Table:
+    def table(self, results: Mapping[Job, Result]) -> Table:
         lines = []
         for label in self.labels:
             own = [r for job, r in results.items() if (job.experiment, job.label) == (self, label)]
