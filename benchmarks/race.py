@@ -25,6 +25,8 @@ PACKAGES = {
     "qdax": ["qdax"],
     "qdax-dads": ["qdax", "jax<0.7"],  # with a later JAX, its DADS fails to import
 }
+PYTHONS = {"qdax-dads": "3.13"}  # the last that this JAX is built for
+UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
 def python_of(who: str, out: Path) -> Path:
@@ -32,9 +34,10 @@ def python_of(who: str, out: Path) -> Path:
         return Path(sys.executable)
     python, done = out / who / "bin" / "python", out / who / "installed"
     if not done.exists():
-        subprocess.run([sys.executable, "-m", "venv", out / who], check=True)
-        packages = [*PACKAGES[who], "gymnasium[mujoco]"]
-        subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
+        version = PYTHONS.get(who, sys.executable)
+        subprocess.run([*UV, "venv", "--clear", "--python", version, out / who], check=True)
+        packages = [*PACKAGES[who], "gymnasium[mujoco]", "--compile-bytecode"]
+        subprocess.run([*UV, "pip", "install", "--python", python, *packages], check=True)
         done.touch()
     return python
 

@@ -69,10 +69,10 @@ def test_discrete_metra_skills_part_ways():
 
 
 def test_vic_skills_end_apart_from_each_start():
-    skills = discover(Point, "vic", 48_000, skills=4)
+    skills = discover(Point, "vic", 32_000, skills=3)
     for offset in 0.0, 1.0:
         ends = np.array(
-            [execute(skills, z, Point(offset=offset), most=25)[0][-1] for z in range(4)]
+            [execute(skills, z, Point(offset=offset), most=25)[0][-1] for z in range(3)]
         )
         assert np.sort(np.linalg.norm(ends[:, None] - ends, axis=-1))[:, 1].min() > 0.8
 

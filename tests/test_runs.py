@@ -136,13 +136,14 @@ def test_a_full_disk_names_the_path_and_loses_nothing(failing, tmp_path, monkeyp
 @pytest.mark.parametrize(
     ("env", "method", "steps", "kill"),
     [
-        ("toys:Point", "metra", 32_000, signal.SIGKILL),
-        ("toys:Switches", "focused-vic", 160_000, signal.SIGTERM),
-        ("toys:Point", "continual", 24_000, signal.SIGKILL),
+        ("toys:Point", "metra", 16_000, signal.SIGKILL),
+        ("toys:Switches", "focused-vic", 64_000, signal.SIGTERM),
+        ("toys:Point", "continual", 12_800, signal.SIGKILL),
     ],
 )
 def test_a_killed_command_resumes_to_the_same_run(env, method, steps, kill, tmp_path):
-    etude_command, here = [sys.executable, "-m", "etude"], Path(__file__).parent
+    eager = "from etude.api import run; run.CHECKPOINT_SECONDS = 0; import etude.__main__"
+    etude_command, here = [sys.executable, "-c", eager], Path(__file__).parent
     killed, unbroken = tmp_path / "killed", tmp_path / "unbroken"
     arguments = ["discover", env, "--method", method, "--steps", str(steps), "--out", killed]
     with subprocess.Popen(etude_command + arguments, cwd=here) as process:
