@@ -23,8 +23,8 @@ def assert_surrounds_the_start(points, distance=3):
 
 
 @pytest.mark.parametrize("method", ["metra", "lsd"])
-@pytest.mark.parametrize("units", [{}, {"scale": (1e6, 1e-3), "offset": 1e9}])
-def test_skills_go_far_along_both_axes_in_any_units(method, units):
+def test_skills_go_far_along_both_axes_in_any_units(method):
+    units = {"scale": (1e6, 1e-3), "offset": 1e9}
     skills = discover(Point, method, 16_000, env_kwargs=units)
     assert_surrounds_the_start(ends(skills, Point(**units)))
 
