@@ -26,13 +26,9 @@ class Toy(gymnasium.Env):
 
     def step(self, action):
         assert not self.ended, "stepped after an ending"
-        space = self.action_space
-        if isinstance(space, spaces.Box):  # stricter than `in`, and quicker
-            assert type(action) is np.ndarray
-            assert (action.dtype, action.shape) == (space.dtype, space.shape)
-            assert ((space.low <= action) & (action <= space.high)).all(), f"illegal {action!r}"
-        else:
-            assert action in space, f"illegal action {action!r}"
+        assert action in self.action_space, f"illegal action {action!r}"
+        if isinstance(self.action_space, spaces.Box):
+            assert isinstance(action, np.ndarray) and action.dtype == self.action_space.dtype
         terminated = bool(self.move(action))
         self.age += 1
         truncated = self.age == self.limit
@@ -147,7 +143,7 @@ class Switches(Toy):
     def move(self, action):
         if self.np_random.random() < self.slip:
             action = self.np_random.integers(4)
-        self.pos = np.minimum(np.maximum(self.pos + self.MOVES[action], 0), 4)
+        self.pos = np.clip(self.pos + self.MOVES[action], 0, 4)
         self.lamp |= tuple(self.pos) == self.LAMP
         self.vase |= tuple(self.pos) == self.VASE
         return tuple(self.pos) == self.pit
