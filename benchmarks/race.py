@@ -36,8 +36,8 @@ def python_of(who: str, out: Path) -> Path:
     if not done.exists():
         version = PYTHONS.get(who, sys.executable)
         subprocess.run([*UV, "venv", "--clear", "--python", version, out / who], check=True)
-        packages = [*PACKAGES[who], "gymnasium[mujoco]", "--compile-bytecode"]
-        subprocess.run([*UV, "pip", "install", "--python", python, *packages], check=True)
+        install = [*UV, "pip", "install", "--compile-bytecode", "--python", python]
+        subprocess.run([*install, *PACKAGES[who], "gymnasium[mujoco]"], check=True)
         done.touch()
     return python
 
